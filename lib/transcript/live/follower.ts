@@ -1,18 +1,14 @@
 // Follows a reader through a text. Each step runs the whole-file search on the last few seconds and
 // the next few words, and makes final the words that later sound can no longer move.
-import { readLanguage } from '../../core/language';
-import { release, runJob } from '../../core/native';
 import { Pacer } from '../../core/pacer';
-import { measureActivity } from '../../emissions/acoustics';
 import { type AudioEmissions, checkEmissions } from '../../emissions/described';
-import { Alphabet } from '../../text/alphabet';
-import { Speller } from '../../text/speller';
 import { SCRIPT } from '../../text/symbols';
-import { addon, type Placement } from '../addon';
+import type { Placement } from '../addon';
 import { roundSeconds } from '../characters';
 import { evidence } from '../confidence';
-import { buildScript, prepareWords, type ScriptWord } from '../script';
-import { buildTranscript, unspokenWord } from '../transcript';
+import type { ScriptWord } from '../script';
+import { searchWords, type SpelledText, spellText } from '../search-text';
+import { unspokenWord } from '../transcript';
 import type { TextOptions, TimedText, Word } from '../types';
 import { chanceLetters, Locator } from './locator';
 import { RecentFrames } from './recent-frames';
@@ -69,6 +65,8 @@ interface Reading {
 
 export class Follower {
   readonly frames: RecentFrames;
+  private readonly words: readonly ScriptWord[];
+  private readonly lettersPerToken: number;
   /** Words before this have been handed out. */
   private reported = 0;
   /** The reader's next word, and the second at which the one before it ended. Behind `reported` in a repeat. */
@@ -80,27 +78,21 @@ export class Follower {
   private position = 0;
 
   private constructor(
-    private readonly text: string,
-    private readonly words: readonly ScriptWord[],
-    private readonly alphabet: Alphabet,
+    private readonly spelled: SpelledText,
     private readonly locator: Locator,
     private readonly model: AudioEmissions,
     private readonly signal: AbortSignal | undefined,
   ) {
     this.frames = new RecentFrames(model);
+    this.words = spelled.words;
+    this.lettersPerToken = spelled.alphabet.lettersPerToken;
   }
 
   /** @param model Any output of the model, for its description. */
   static async start(text: string, model: AudioEmissions, options: TextOptions) {
-    const { language, tokenizer, romanize, signal } = options;
-    const locale = readLanguage(language);
-    const { table } = checkEmissions(model, { language });
-    const alphabet = new Alphabet(table!, locale.language, tokenizer);
-    const pacer = new Pacer(signal);
-    const speller = await Speller.load(text, alphabet, locale, romanize);
-    const words = await prepareWords(text, speller, pacer);
-    const locator = await Locator.of(words, alphabet.lettersPerToken, pacer);
-    return new Follower(text, words, alphabet, locator, model, signal);
+    const { language, signal } = options;
+    const spelled = await spellText(checkEmissions(model, { language }), text, options);
+    return new Follower(spelled, await Locator.of(spelled, new Pacer(signal)), model, signal);
   }
 
   /** Reads the new `frames`. A word is final only once `margin` frames have followed it. */
@@ -149,7 +141,7 @@ export class Follower {
     if (!sighting) return home;
 
     let { word } = sighting;
-    const leadIn = Math.min(sighting.unmatched * this.alphabet.lettersPerToken, LEAD_IN_LETTERS);
+    const leadIn = Math.min(sighting.unmatched * this.lettersPerToken, LEAD_IN_LETTERS);
     const { sentence } = this.words[word];
     while (
       this.words[word - 1]?.sentence === sentence &&
@@ -162,8 +154,6 @@ export class Follower {
 
   /** Searches from a mark to the last frame. With no `endWord`, the reader may have stopped anywhere. */
   private async read(from: Mark, endWord?: number): Promise<Reading> {
-    const { text, alphabet, signal } = this;
-    const { symbolOf, lettersPerToken } = alphabet;
     const timeline = this.frames.between(from.frame, this.now);
     const { frames, frameSeconds } = timeline;
     const letters = SPARE_LETTERS + LETTERS_A_SECOND * frames * frameSeconds;
@@ -171,21 +161,14 @@ export class Follower {
     if (endWord === undefined)
       while (end < this.words.length && this.locator.letters(from.word, end) < letters) end++;
     const words = this.words.slice(from.word, end);
-    const pacer = new Pacer(signal);
-    const request = {
-      script: await buildScript(words, pacer),
-      activity: measureActivity(timeline),
-      emissions: addon.holdEmissions(timeline.matrix),
-      openEnded: endWord === undefined,
-      symbolOf,
-      frameSeconds,
-      lettersPerToken,
-    };
-    const placement = await runJob(addon.alignScript, [request], { signal }).finally(() =>
-      release(request.emissions),
+    const { transcript, placement } = await searchWords(
+      timeline,
+      () => ({ ...this.spelled, words }),
+      {
+        openEnded: endWord === undefined,
+        signal: this.signal,
+      },
     );
-    const found = { text, words, alphabet, strict: false, placement };
-    const transcript = await buildTranscript(found, timeline, pacer);
     const { start } = placement.tokens;
     return {
       from,
@@ -200,7 +183,7 @@ export class Follower {
    * so whatever departs from the text raises a doubt, which only well heard letters take away.
    */
   private weigh(from: Mark, words: Word[]): Said[] {
-    const { lettersPerToken } = this.alphabet;
+    const { lettersPerToken } = this;
     const isHome = from === this.context[0];
     const most = MOST_DOUBT + (isHome ? 0 : 2 * chanceLetters(from.word - this.next.word));
     let doubt = isHome ? 0 : most;
@@ -257,7 +240,7 @@ export class Follower {
     const strays = lettersFrom(heard, end);
     const isSpeaking =
       lettersFrom(heard, this.now - from.frame - PAUSE_SECONDS / frameSeconds).length > 0;
-    let lettersToCome = (tokensToCome - strays.length) * this.alphabet.lettersPerToken;
+    let lettersToCome = (tokensToCome - strays.length) * this.lettersPerToken;
     if (!isSpeaking || lettersToCome < -MOST_DOUBT) return index + Number(tokensToCome === 0);
     // A few letters that fit nothing yet are most often the next words, badly heard.
     while (lettersToCome < 0 && index + 1 < this.words.length)

@@ -1,8 +1,8 @@
 // Finds a reader who has left the text. The search itself pays for each letter that it skips, so it
 // would need about as much speech as was skipped before it followed.
 import type { Pacer } from '../../core/pacer';
-import { SCRIPT } from '../../text/symbols';
-import type { ScriptWord } from '../script';
+import type { SpelledText } from '../search-text';
+import { layOutTokens, type TokenRow } from '../token-row';
 
 /** How far the reader is looked for, in tokens: for letters, some minutes back and an hour ahead. */
 const [REACH_BACK, REACH_AHEAD] = [5000, 50_000];
@@ -26,39 +26,26 @@ export function chanceLetters(words: number): number {
   return Math.log2(2 + Math.abs(words));
 }
 
-/** The text as one row of tokens, with each word in its likeliest pronunciation. */
 export class Locator {
   private constructor(
-    private readonly tokens: Int32Array,
-    private readonly wordOf: Uint32Array,
-    private readonly firstToken: Uint32Array,
+    private readonly row: TokenRow,
     private readonly lettersPerToken: number,
   ) {}
 
-  static async of(words: readonly ScriptWord[], lettersPerToken: number, pacer: Pacer) {
-    const tokens: number[] = [];
-    const wordOf: number[] = [];
-    const firstToken = new Uint32Array(words.length + 1);
-    await pacer.each(words, ({ spelling }, word) => {
-      for (const { pronunciations, isOptional } of spelling.units) {
-        if (isOptional) continue;
-        for (const symbol of pronunciations[0].symbols)
-          if (symbol >= SCRIPT.FIRST_LETTER) wordOf[tokens.push(symbol) - 1] = word;
-      }
-      firstToken[word + 1] = tokens.length;
-    });
-    const rows = [Int32Array.from(tokens), Uint32Array.from(wordOf)] as const;
-    return new Locator(...rows, firstToken, lettersPerToken);
+  static async of({ words, alphabet }: SpelledText, pacer: Pacer): Promise<Locator> {
+    return new Locator(await layOutTokens(words, pacer), alphabet.lettersPerToken);
   }
 
   /** How many letters it takes to say the words from one up to another. */
   letters(from: number, to: number): number {
-    return (this.firstToken[to] - this.firstToken[from]) * this.lettersPerToken;
+    const { firstToken } = this.row;
+    return (firstToken[to] - firstToken[from]) * this.lettersPerToken;
   }
 
   /** The best local alignment (Smith-Waterman) that ends with the last heard token, favouring those near a word. */
   find(allHeard: Int32Array, near: number): Sighting | undefined {
-    const { tokens, wordOf, lettersPerToken } = this;
+    const { tokens, wordOf, firstToken } = this.row;
+    const { lettersPerToken } = this;
     const heard = allHeard.subarray(-MOST_TOKENS);
     const count = heard.length;
     if (count * lettersPerToken <= LEAST_SCORE) return undefined;
@@ -66,8 +53,8 @@ export class Locator {
     const scores = new Float32Array(count + 1);
     const origins = new Int32Array(count + 1);
     let [best, bestOrigin] = [LEAST_SCORE, -1];
-    const first = Math.max(this.firstToken[near] - REACH_BACK, 0);
-    const end = Math.min(this.firstToken[near] + REACH_AHEAD, tokens.length);
+    const first = Math.max(firstToken[near] - REACH_BACK, 0);
+    const end = Math.min(firstToken[near] + REACH_AHEAD, tokens.length);
     for (let at = first; at < end; at++) {
       let diagonal = 0;
       let diagonalOrigin = 0;

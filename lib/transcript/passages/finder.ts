@@ -1,21 +1,19 @@
 import { bisect } from '../../core/bisect';
 import { mismatch } from '../../core/errors';
-import { readLanguage } from '../../core/language';
 import { Pacer } from '../../core/pacer';
 import {
   type CheckedEmissions,
   checkEmissions,
   type DescribedEmissions,
 } from '../../emissions/described';
-import type { TokenTable } from '../../emissions/vocabulary';
-import { Alphabet } from '../../text/alphabet';
-import { Speller } from '../../text/speller';
+import type { Alphabet } from '../../text/alphabet';
 import { SCRIPT } from '../../text/symbols';
 import { checkText } from '../align-text';
 import { roundSeconds } from '../characters';
-import { prepareWords } from '../script';
+import { spellText } from '../search-text';
 import { searchExcerpt } from '../segments/excerpt';
 import { isTimed } from '../segments/spans';
+import { layOutTokens } from '../token-row';
 import type { TextOptions, TimeRange, Transcript } from '../types';
 import { type Chain, findChains } from './chains';
 import { TextIndex } from './text-index';
@@ -34,11 +32,11 @@ export interface Passage extends TimeRange {
 type Found = Omit<Passage, 'recording'>;
 
 /** The text as a row of the model's symbols. */
-interface SpelledText {
+interface IndexedText {
   alphabet: Alphabet;
   index: TextIndex;
   /** For each symbol, where its word starts in the text. */
-  wordStarts: number[];
+  wordStarts: Uint32Array;
 }
 
 /** How far a passage may reach beyond its outermost anchors, in heard letters. */
@@ -52,30 +50,18 @@ const SURE_LETTERS = 400;
 /** A reader's announcement may quote this many letters: a title, an author and a heading. */
 const QUOTED_LETTERS = 100;
 
-const countBelow = (sorted: readonly number[], limit: number): number =>
+const countBelow = (sorted: ArrayLike<number>, limit: number): number =>
   bisect(sorted.length, (at) => sorted[at] < limit);
 
-async function spellText(
+async function indexText(
+  emissions: CheckedEmissions,
   text: string,
-  table: TokenTable,
-  { language, tokenizer, romanize, signal }: TextOptions,
-): Promise<SpelledText> {
-  const locale = readLanguage(language);
-  const alphabet = new Alphabet(table, locale.language, tokenizer);
-  const pacer = new Pacer(signal);
-  const speller = await Speller.load(text, alphabet, locale, romanize);
-  const [symbols, wordStarts]: number[][] = [[], []];
-  await pacer.each(await prepareWords(text, speller, pacer), ({ spelling, charStart }) => {
-    for (const { pronunciations, isOptional } of spelling.units) {
-      for (const symbol of isOptional ? [] : pronunciations[0].symbols) {
-        if (symbol < SCRIPT.FIRST_LETTER) continue;
-        symbols.push(symbol);
-        wordStarts.push(charStart);
-      }
-    }
-  });
-  const index = await TextIndex.build(new Int32Array(symbols), new Pacer(signal, 1));
-  return { alphabet, index, wordStarts };
+  options: TextOptions,
+): Promise<IndexedText> {
+  const { words, alphabet } = await spellText(emissions, text, options);
+  const { tokens, wordOf } = await layOutTokens(words, new Pacer(options.signal));
+  const index = await TextIndex.build(tokens, new Pacer(options.signal, 1));
+  return { alphabet, index, wordStarts: wordOf.map((word) => words[word].charStart) };
 }
 
 /** The likeliest letters of a recording, and the time of each. */
@@ -102,7 +88,7 @@ async function hearLetters(
 
 /** Finds what recordings read of one text. It indexes the text once, so all must be of one model. */
 export class PassageFinder {
-  private spelled: Promise<SpelledText> | undefined;
+  private indexed: Promise<IndexedText> | undefined;
 
   constructor(
     private readonly text: string,
@@ -116,8 +102,8 @@ export class PassageFinder {
   async find(described: DescribedEmissions, recording: number): Promise<Passage[]> {
     const { text, options } = this;
     const emissions = checkEmissions(described, { language: options.language });
-    const spelled = await (this.spelled ??= spellText(text, emissions.table!, options));
-    const { alphabet, index } = spelled;
+    const indexed = await (this.indexed ??= indexText(emissions, text, options));
+    const { alphabet, index } = indexed;
     const pacer = new Pacer(options.signal, 256);
     const { symbols, times } = await hearLetters(emissions, alphabet, pacer);
     let chains = await findChains(index, symbols, alphabet.lettersPerToken, pacer);
@@ -135,7 +121,7 @@ export class PassageFinder {
         const from = Math.max(chain.heardStart - reach, 0);
         const to = Math.min(chain.heardEnd + reach, chains[at + 1]?.heardStart ?? symbols.length);
         const window = { start: Math.max(times[from - 1] ?? 0, free), end: times[to] ?? duration };
-        const around = widen(chain, chain.heardStart - from, to - chain.heardEnd, spelled);
+        const around = widen(chain, chain.heardStart - from, to - chain.heardEnd, indexed);
         const key = [window.start, window.end, ...around].join();
         if (!aligned.has(key))
           aligned.set(key, await this.align(emissions, window, around, alphabet));
@@ -146,7 +132,7 @@ export class PassageFinder {
       const passages = [...found.values()];
       const kept = [...found.keys()].filter((_, at) => {
         const room = heard(passages[at - 1]?.end ?? 0, passages[at + 1]?.start ?? Infinity);
-        return isReading(passages[at], heard(passages[at].start, passages[at].end) / room, spelled);
+        return isReading(passages[at], heard(passages[at].start, passages[at].end) / room, indexed);
       });
       if (kept.length === chains.length) {
         return passages.map((one) => ({
@@ -193,7 +179,7 @@ function widen(
   { textStart, textEnd }: Chain,
   before: number,
   after: number,
-  { wordStarts }: SpelledText,
+  { wordStarts }: IndexedText,
 ): [number, number] {
   // A model that hears badly drops letters.
   const spare = (heard: number): number => 2 * Math.max(heard, 0) + 50;
@@ -208,7 +194,7 @@ function widen(
 function isReading(
   passage: Found,
   share: number,
-  { alphabet, index, wordStarts }: SpelledText,
+  { alphabet, index, wordStarts }: IndexedText,
 ): boolean {
   const [start, end] = [passage.charStart, passage.charEnd].map((at) => countBelow(wordStarts, at));
   const letters = (end - start) * alphabet.lettersPerToken;

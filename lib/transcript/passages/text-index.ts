@@ -1,3 +1,4 @@
+import { bisect } from '../../core/bisect';
 import type { Pacer } from '../../core/pacer';
 
 /** Strings are told apart by this many symbols at most. */
@@ -67,12 +68,8 @@ export class TextIndex {
   /** The first suffix of a range that has `symbol`, or a later one, at `offset`. */
   private firstFrom(symbol: number, offset: number, low: number, high: number): number {
     const { symbols, suffixes } = this;
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      const at = suffixes[middle] + offset;
-      if (at >= symbols.length || symbols[at] < symbol) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    return (
+      low + bisect(high - low, (step) => (symbols[suffixes[low + step] + offset] ?? 0) < symbol)
+    );
   }
 }

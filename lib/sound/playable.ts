@@ -5,8 +5,7 @@ import { resolve } from 'node:path';
 import { CtcAlignError, refusal } from '../core/errors';
 import { findFirstFrame, readFrames, readHeader } from '../formats/mp3-frames';
 import { invalidAudio } from './errors';
-import { CONTAINERS } from './ffmpeg/decode';
-import { Ffmpeg } from './ffmpeg/process';
+import { Ffmpeg, readTrack } from './ffmpeg/process';
 import { openFile } from './sources';
 
 const LAYER_3 = 1;
@@ -37,22 +36,16 @@ export async function isSteadyMp3(path: string): Promise<boolean> {
 export async function writeAac(path: string, output: string, track = 0): Promise<void> {
   const run = async (options: string, target: string): Promise<void> => {
     const args = [
-      [
-        '-protocol_whitelist',
-        'file',
-        '-format_whitelist',
-        CONTAINERS,
-        '-i',
-        `file:${resolve(path)}`,
-      ],
-      ['-map', `0:a:${track}`, '-map_metadata', '-1', '-map_chapters', '-1', '-y'],
-      [...options.split(' '), target],
+      ...readTrack(`file:${resolve(path)}`, track),
+      '-y',
+      ...options.split(' '),
+      target,
     ];
-    const ffmpeg = await Ffmpeg.start(args.flat(), path, undefined);
+    const ffmpeg = await Ffmpeg.start(args, path, undefined);
     try {
       for await (const _ of ffmpeg.output()) void _;
     } catch (error) {
-      if (!ffmpeg.log.firstError?.includes('matches no streams')) throw error;
+      if (!ffmpeg.log.lacksTrack) throw error;
       throw invalidAudio(path, track > 0 ? `it has no track ${track}` : 'it has no sound track');
     }
   };

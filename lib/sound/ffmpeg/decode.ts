@@ -2,37 +2,41 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { invalidAudio, noSuchPart } from '../errors';
 import { storeStream } from '../streams';
 import type { ByteSource, Decoded, SoundRequest } from '../types';
+import { isFlacExcerpt } from './flac';
 import { findPartEnds, MatroskaReader } from './matroska';
-import { Ffmpeg } from './process';
+import { mendFrames } from './mend';
+import { Ffmpeg, readTrack } from './process';
 import { CONTINUE_CLOCK, Timeline } from './timeline';
 import { chooseTrack } from './tracks';
 
-/** Formats that hold their own sound. A playlist would let an upload name other files to read. */
-export const CONTAINERS =
-  'aac,ac3,aiff,amr,amrnb,amrwb,ape,asf,au,avi,caf,dsf,dss,dts,dtshd,dv,eac3,flac,flv,g722,' +
-  'g729,gsm,iff,ircam,loas,matroska,mlp,mov,mp3,mpc,mpc8,mpeg,mpegts,mxf,nistsphere,nut,ogg,oma,' +
-  'qcp,rm,shn,sox,tak,truehd,tta,voc,w64,wav,wtv,wv,xwma';
-
 const COPY_BYTES = 1 << 20;
 const SILENCE = new Float32Array(1 << 15);
+
+/** What one ffmpeg process reads. */
+interface Input {
+  url: string;
+  /** For messages. */
+  name: string;
+  /** Its bytes, if it is the caller's whole file, which may need mending. */
+  source?: ByteSource;
+  options?: string[];
+}
 
 /** Decodes anything that ffmpeg can. */
 export async function* decodeWithFfmpeg(
   source: ByteSource,
   request: SoundRequest,
 ): AsyncGenerator<Decoded, void> {
+  const { name } = source;
   const file = source.path ? undefined : await storeStream(readAll(source), request.signal);
   const url = `file:${file?.path ?? source.path}`;
   try {
     const ends = await findPartEnds(source);
-    if (ends.length === 1) return yield* decodeFile(url, source.name, request);
+    if (ends.length === 1) return yield* decodeInput({ url, name, source }, request);
     for (const [i, end] of ends.entries()) {
       const start = ends[i - 1] ?? 0;
-      for await (const piece of decodeFile(
-        `subfile,,start,${start},end,${end},,:${url}`,
-        source.name,
-        request,
-      )) {
+      const part = { url: `subfile,,start,${start},end,${end},,:${url}`, name };
+      for await (const piece of decodeInput(part, request)) {
         const totalSeconds =
           piece.totalSeconds && (piece.totalSeconds * source.size) / (end - start);
         yield { ...piece, totalSeconds };
@@ -47,34 +51,58 @@ async function* readAll(source: ByteSource): AsyncGenerator<Buffer> {
   for (let at = 0; at < source.size; at += COPY_BYTES) yield await source.read(at, COPY_BYTES);
 }
 
-async function* decodeFile(
-  url: string,
-  name: string,
-  request: SoundRequest,
-): AsyncGenerator<Decoded, void> {
+/** The first process decodes the file, unless its header shows a choice of tracks or a need to mend. */
+async function* decodeInput(input: Input, request: SoundRequest): AsyncGenerator<Decoded, void> {
+  const { name, source } = input;
   const { track, signal } = request;
-  const ffmpeg = await Ffmpeg.start(commandLine(url, request), name, signal);
-  const { tracks, firstError } = ffmpeg.log;
+  const ffmpeg = await Ffmpeg.start(commandLine(input, request), name, signal);
+  const { log } = ffmpeg;
+  const { tracks } = log;
+  let mended: AsyncIterable<Uint8Array>[] | undefined;
   try {
-    if (tracks.length === 0 && firstError?.includes('matches no streams'))
-      throw invalidAudio(name, 'it has no sound track');
+    if (tracks.length === 0 && log.lacksTrack) throw invalidAudio(name, 'it has no sound track');
     if (track && tracks.length > 0 && track >= tracks.length)
       throw noSuchPart('track', track, name, tracks.length);
-    if (track !== undefined || tracks.length <= 1) return yield* readOutput(ffmpeg);
+    if (source && log.format === 'flac' && log.startSeconds && !(await isFlacExcerpt(source)))
+      log.startSeconds = 0;
+    mended = source && (await mendFrames(source, log.format));
+    if (!mended && (track !== undefined || tracks.length <= 1)) return yield* readOutput(ffmpeg);
   } finally {
     await ffmpeg.stop();
   }
-  const sample = (track: number) => decodeFile(url, name, { track, signal, sampleRate: 16000 });
-  yield* decodeFile(url, name, { ...request, track: await chooseTrack(tracks, sample) });
+  if (mended) return yield* decodeMended(mended, name, log.totalSeconds, request);
+  const sample = (track: number) => decodeInput(input, { track, signal, sampleRate: 16000 });
+  yield* decodeInput(input, { ...request, track: await chooseTrack(tracks, sample) });
 }
 
-function commandLine(url: string, { track = 0, channel, sampleRate }: SoundRequest): string[] {
+async function* decodeMended(
+  parts: AsyncIterable<Uint8Array>[],
+  name: string,
+  totalSeconds: number | undefined,
+  request: SoundRequest,
+): AsyncGenerator<Decoded, void> {
+  // Without these, the AC-3 decoder repeats its last sound for each empty frame.
+  const options = ['-err_detect', 'crccheck+explode'];
+  for (const bytes of parts) {
+    const file = await storeStream(bytes, request.signal);
+    try {
+      for await (const piece of decodeInput({ url: `file:${file.path}`, name, options }, request))
+        yield { ...piece, totalSeconds };
+    } finally {
+      await file.remove();
+    }
+  }
+}
+
+function commandLine(
+  { url, options = [] }: Input,
+  { track = 0, channel, sampleRate }: SoundRequest,
+): string[] {
   // ffmpeg knows which of many channels is the centre, where the speech is. Two stay apart here,
   // since they may cancel.
   const downmix = channel === undefined ? ',aformat=channel_layouts=mono|stereo' : '';
   return [
-    ['-copyts', '-protocol_whitelist', 'file,subfile', '-format_whitelist', CONTAINERS, '-i', url],
-    ['-map', `0:a:${track}`, '-map_metadata', '-1', '-map_chapters', '-1'],
+    ['-copyts', ...options, ...readTrack(url, track)],
     ['-af', CONTINUE_CLOCK + downmix, '-filter_threads', '1'],
     sampleRate ? ['-ar', String(sampleRate)] : [],
     ['-c:a', 'pcm_f32le', '-f', 'matroska', '-write_crc32', '0', '-flush_packets', '0', 'pipe:1'],

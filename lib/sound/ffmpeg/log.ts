@@ -18,6 +18,11 @@ export class Log {
     return [...this.isDefault].sort(([a], [b]) => a - b).map(([, isDefault]) => isDefault);
   }
 
+  /** Whether ffmpeg stopped because the track that it was asked for is not there. */
+  get lacksTrack(): boolean {
+    return this.firstError?.includes('matches no streams') ?? false;
+  }
+
   read(line: string): void {
     const [, level, text] = /\[(fatal|error|warning|info)\] (.*)/.exec(line) ?? [];
     if (!level) return;

@@ -19,6 +19,20 @@ const starting = new Slots(Math.min(countCores(), 4));
 /** One that takes longer is stuck on something else, and should not hold up the others. */
 const MAX_START_MS = 1000;
 
+/** Formats that hold their own sound. A playlist would let an upload name other files to read. */
+const CONTAINERS =
+  'aac,ac3,aiff,amr,amrnb,amrwb,ape,asf,au,avi,caf,dsf,dss,dts,dtshd,dv,eac3,flac,flv,g722,' +
+  'g729,gsm,iff,ircam,loas,matroska,mlp,mov,mp3,mpc,mpc8,mpeg,mpegts,mxf,nistsphere,nut,ogg,oma,' +
+  'qcp,rm,shn,sox,tak,truehd,tta,voc,w64,wav,wtv,wv,xwma';
+
+/** The arguments that take one sound track from `url`, and nothing else from anywhere. */
+export function readTrack(url: string, track: number): string[] {
+  return [
+    ['-protocol_whitelist', 'file,subfile', '-format_whitelist', CONTAINERS, '-i', url],
+    ['-map', `0:a:${track}`, '-map_metadata', '-1', '-map_chapters', '-1'],
+  ].flat();
+}
+
 /** A running ffmpeg that has read its input's header, or has failed to. */
 export class Ffmpeg {
   readonly log = new Log();

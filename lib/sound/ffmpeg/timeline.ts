@@ -1,3 +1,4 @@
+import { FRAMINGS } from './framings';
 import type { Log } from './log';
 
 /** Times that are off by less than this are only rounded or jittery. */
@@ -7,8 +8,6 @@ const RESTART_SECONDS = 0.5;
 /** Matroska holds no negative times, and a clock that is about to wrap round gives some. */
 const CLOCK_SHIFT_SECONDS = 100_000;
 
-/** Bare frames. ffmpeg makes up their times, and gets them wrong once the sample rate changes. */
-const FORMATS_WITHOUT_CLOCK = ['aac', 'ac3', 'dts', 'eac3', 'loas', 'mp3'];
 /** Streams that are cut and spliced as they are. As in ffmpeg, a longer jump in one is a splice. */
 const SPLICED_FORMATS = ['mpeg', 'mpegts', 'ogg'];
 const SPLICE_SECONDS = 10;
@@ -32,14 +31,14 @@ export class Timeline {
   private origin: number | undefined;
   private lastTime: number | undefined;
   private lastTickAt = 0;
-  private readonly hasClock: boolean;
+  private readonly isBare: boolean;
   private readonly maxGap: number;
 
   constructor(
     private readonly sampleRate: number,
     { format, startSeconds }: Log,
   ) {
-    this.hasClock = !FORMATS_WITHOUT_CLOCK.includes(format);
+    this.isBare = FRAMINGS.has(format);
     this.maxGap = SPLICED_FORMATS.includes(format) ? SPLICE_SECONDS * sampleRate : Infinity;
     if (startSeconds !== undefined)
       this.origin = Math.round((startSeconds + CLOCK_SHIFT_SECONDS) * sampleRate);
@@ -47,7 +46,6 @@ export class Timeline {
 
   /** How many samples of silence belong before a packet. If negative, how many of its own to drop. */
   place(seconds: number, length: number): number {
-    if (!this.hasClock) return 0;
     const { sampleRate, position, lastTime } = this;
     const time = Math.round(seconds * sampleRate);
     const lead = time - (this.origin ??= time) - position;
@@ -57,8 +55,10 @@ export class Timeline {
     // A late start is no splice. Sound from well before the stated start shows that to be wrong.
     const hasJumped =
       lastTime === undefined ? lead < -RESTART_SECONDS * sampleRate : lead > this.maxGap;
+    // ffmpeg makes up the times of bare frames. They drift, and are good only to show a lost frame.
+    const hasDrifted = this.isBare && lead <= TOLERANCE_SECONDS * sampleRate;
     let correction = 0;
-    if (hasStopped || hasJumped) this.origin += lead;
+    if (hasStopped || hasJumped || hasDrifted) this.origin += lead;
     else if (time !== lastTime && Math.abs(lead) > TOLERANCE_SECONDS * sampleRate)
       correction = Math.max(lead, -length);
     this.lastTime = time;

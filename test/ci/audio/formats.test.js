@@ -88,8 +88,8 @@ test.each(['a.mp3', 'a.flac'])('a truncated %s gives the sound that it has', asy
 });
 
 /** How well `heard` matches the speech from `from` seconds of it on, `shift` seconds late. */
-function bestMatch(heard, shift, { from = 0, slack = 0.05 } = {}) {
-  const wanted = original.subarray(from * 16000).subarray(0, 12000);
+function bestMatch(heard, shift, { from = 0, slack = 0.05, speech = original } = {}) {
+  const wanted = speech.subarray(from * 16000).subarray(0, 12000);
   const start = Math.round((from + shift) * 16000);
   let best = -1;
   for (let at = Math.max(0, start - slack * 16000); at <= start + slack * 16000; at++) {
@@ -107,12 +107,13 @@ function bestMatch(heard, shift, { from = 0, slack = 0.05 } = {}) {
 const seconds = (samples) => samples.length / 16000;
 const bytesOf = (...files) => Buffer.concat(files.map((file) => fs.readFileSync(file)));
 
+const spoil = {
+  zeros: (bytes) => bytes.fill(0),
+  ones: (bytes) => bytes.fill(255),
+  noise: (bytes) => bytes.set(Uint8Array.from(noise(bytes.length).samples, (x) => 256 * x)),
+};
+
 describe('a damaged stretch of MP3 keeps its length', () => {
-  const spoil = {
-    zeros: (bytes) => bytes.fill(0),
-    ones: (bytes) => bytes.fill(255),
-    noise: (bytes) => bytes.set(Uint8Array.from(noise(bytes.length).samples, (x) => 256 * x)),
-  };
   test.each([
     ['-b:a 128k', 'noise'],
     ['-ar 44100 -ac 2 -b:a 128k -write_xing 0', 'zeros'],
@@ -147,6 +148,63 @@ describe('a damaged stretch of MP3 keeps its length', () => {
       expect(heard.length).toBe(plain.length);
     }
   });
+});
+
+describe('a damaged stretch of bare frames becomes silence of its length', () => {
+  test.each([
+    ['a.aac', '-b:a 48k', 'zeros', 0.05],
+    ['a.aac', '-b:a 48k -ac 2 -write_id3v2 1', 'noise', 0.05],
+    ['a.latm', '-c:a aac -b:a 48k', 'ones', 0.05],
+    ['a.ac3', '', 'noise', 0.002],
+    ['a.eac3', '-ac 6', 'noise', 0.002],
+    ['a.dts', '-strict -2', 'zeros', 0.015],
+  ])('%s (%s), overwritten with %s', async (name, options, kind, slack) => {
+    const bytes = fs.readFileSync(encode(name, `-ar 44100 ${options}`));
+    const clean = await hear(bytes);
+    spoil[kind](bytes.subarray(bytes.length * 0.2, bytes.length * 0.45));
+    const heard = await hear(bytes);
+    expect(Math.abs(seconds(heard) - seconds(clean))).toBeLessThan(slack);
+    const lost = heard.subarray(0.25 * clean.length, 0.4 * clean.length);
+    expect(lost.every((sample) => sample === 0)).toBe(true);
+    // Not 1, since these codecs add noise of their own, which differs after the loss.
+    expect(bestMatch(heard, 0, { from: 4, slack, speech: clean })).toBeGreaterThan(0.9);
+  });
+
+  test('also where only the insides of frames are damaged', async () => {
+    const bytes = fs.readFileSync(encode('a.aac', '-ar 48000'));
+    const clean = await hear(bytes);
+    for (let at = 0, frame = 0; at < bytes.length - 2000; frame++) {
+      const end = at + ((bytes.readUIntBE(at + 3, 3) >> 5) & 0x1fff);
+      if (frame % 10 === 9) bytes.fill(0, at + 7, end);
+      at = end;
+    }
+    expect(Math.abs(seconds(await hear(bytes)) - seconds(clean))).toBeLessThan(0.01);
+  });
+
+  test('also in an MP3 capture that begins inside a frame', async () => {
+    const bytes = fs.readFileSync(encode('a.mp3', '-ar 44100 -b:a 64k')).subarray(1001);
+    const clean = await hear(bytes);
+    spoil.ones(bytes.subarray(bytes.length * 0.2, bytes.length * 0.45));
+    expect(Math.abs(seconds(await hear(bytes)) - seconds(clean))).toBeLessThan(0.002);
+  });
+
+  test("and the drift of ffmpeg's clock takes no sound from a whole file", async () => {
+    const part = fs.readFileSync(encode('a.dts', '-ar 44100 -strict -2'));
+    const heard = await hear(Buffer.concat(Array(10).fill(part)));
+    expect(seconds(heard)).toBeCloseTo(10 * seconds(await hear(part)), 2);
+  });
+});
+
+test.each([0, 100])('FLAC with damage %i bytes into its frames keeps its times', async (skip) => {
+  const bytes = fs.readFileSync(encode('a.flac'));
+  const start = bytes.indexOf('fff8', 4096, 'hex') + skip;
+  const heard = await hear(bytes.fill(0, start, start + 6000));
+  expect(bestMatch(heard, 0, { from: 1, slack: 0.002 })).toBeGreaterThan(0.9);
+});
+
+test('FLAC that was cut from a longer file begins at 0', async () => {
+  const heard = await hear(encode('b.flac', '-ss 2 -c copy -copyts', ['-i', encode('a.flac')]));
+  expect(Math.abs(seconds(original) - 2 - seconds(heard))).toBeLessThan(0.3);
 });
 
 test('an abort ends the search through a long tail of zeros', async () => {
@@ -184,6 +242,8 @@ test.each([
   ['ts', '-ar 48000', '-ar 48000'],
   ['ts', '-ar 48000', '-ar 48000 -output_ts_offset 500'],
   ['aac', '-ar 48000', '-ar 32000'],
+  ['aac', '-ar 22050', '-ar 48000 -write_id3v2 1'],
+  ['ac3', '-ar 32000', '-ar 48000'],
   ['wav', '', '-ar 44100 -ac 2'],
 ])('joined %s files (%s, %s) are heard one after the other', async (type, first, second) => {
   const files = [encode(`1.${type}`, first), encode(`2.${type}`, `${second} -af apad=pad_dur=2`)];

@@ -161,6 +161,20 @@ describe('a reader is found again within 3 s', () => {
   });
 });
 
+test.each([
+  ['once the reader is found again', passage(12, 14)],
+  ['when the sound ends', ''],
+])('a long passage that is badly heard is timed %s', async (_, rest) => {
+  const next = seeded(1);
+  const mumbled = passage(2, 12).replace(/[a-z]/g, (letter) =>
+    next() < 0.42 ? next.pick('chjqwxy') : letter,
+  );
+  const { logits, run } = stage(`${passage(0, 2)} ${mumbled} ${rest}`);
+  const text = `${passage(0, 12)} ${rest}`;
+  const whole = await alignText(logits, text, { vocabulary: VOCABULARY });
+  expect(shareWithin(compare(await run(text), whole.words).startErrors, 0.06)).toBeGreaterThan(0.9);
+});
+
 test.each([1, 2, 3, 4])('any wandering gives each word once, in order (%i)', async (seed) => {
   const next = seeded(seed);
   const words = passage(0, 30).split(' ');
@@ -188,8 +202,10 @@ describe('work', () => {
     await run(passage(0, 200));
     const most = (values) => Math.max(...values);
     expect(most(windows.map(([first, end]) => end - first))).toBeLessThan(100);
-    expect(most(held.mock.calls.map(([{ frames }]) => frames))).toBeLessThan(800);
-    expect(most(searches.mock.calls.map(([{ script }]) => script.tokens.length))).toBeLessThan(900);
+    // When the sound has ended, the speech that found no place is searched once more as a whole.
+    const steps = (spy) => spy.mock.calls.slice(0, -1);
+    expect(most(steps(held).map(([{ frames }]) => frames))).toBeLessThan(800);
+    expect(most(steps(searches).map(([{ script }]) => script.tokens.length))).toBeLessThan(900);
   });
 
   test('that has fallen behind takes larger steps, and drops no sound', async () => {
@@ -251,6 +267,19 @@ describe('the source is closed', () => {
         if (way !== 'a break') await expect(waiting ?? updates.next()).rejects.toBe('enough');
       },
     );
+  });
+
+  test('by the disposal of the aligner, though the source has stalled', async () => {
+    const { start, samples } = stage(text);
+    const { sound, isClosed } = stalledIterator(samples.subarray(0, 1000));
+    const disposal = new AbortController();
+    const updates = start(sound, text, { disposal: disposal.signal })[Symbol.asyncIterator]();
+    await updates.next();
+    const waiting = updates.next();
+    await nextTurn();
+    disposal.abort('disposed');
+    await expect(waiting).rejects.toBe('disposed');
+    expect([isClosed(), getEventListeners(disposal.signal, 'abort')]).toEqual([true, []]);
   });
 
   test('by a signal that was aborted before', async () => {

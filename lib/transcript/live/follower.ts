@@ -5,7 +5,7 @@ import { type AudioEmissions, checkEmissions } from '../../emissions/described';
 import { SCRIPT } from '../../text/symbols';
 import type { Placement } from '../addon';
 import { roundSeconds } from '../characters';
-import { evidence } from '../confidence';
+import { agreement, evidence, sumMatches } from '../confidence';
 import type { ScriptWord } from '../script';
 import { searchWords, type SpelledText, spellText } from '../search-text';
 import { unspokenWord } from '../transcript';
@@ -25,8 +25,10 @@ export interface FollowUpdate {
 const STRIDE_SECONDS = 1;
 /** Final words are searched again for this long, as context for those after them. */
 const CONTEXT_SECONDS = 2;
-/** Speech that has found no place in the text after this long is given up. */
-const MEMORY_SECONDS = 15;
+/** Each step searches at most this much speech that has found no place in the text yet. */
+const SEARCHED_SECONDS = 15;
+/** Such speech is kept for this long, for one more search when the reader has been found again. */
+const KEPT_SECONDS = 300;
 /** The text that is searched has this many letters for each second, twice what a fast reader says, and some spare. */
 const [LETTERS_A_SECOND, SPARE_LETTERS] = [40, 100];
 /** However far a reader has strayed, this many well heard letters show that they are back. */
@@ -107,7 +109,9 @@ export class Follower {
         isSure &&
         word.end <= (this.now - margin) * frameSeconds &&
         !(tokensToCome > 0 && at === said.length - 1);
-      this.accept(reading, said.findLastIndex(isFinal) + 1, words);
+      const count = said.findLastIndex(isFinal) + 1;
+      if (count > 0 && !this.followsOn(reading)) await this.catchUp(said[0], words);
+      this.accept(reading, count, words);
       this.moveTo(this.guessPosition(reading));
       this.forget();
     }
@@ -121,9 +125,12 @@ export class Follower {
     const last = open?.said.at(-1);
     if (open && last) {
       // With a closed end, a last word that was cut off is either timed whole or left out.
-      const reading = await this.read(open.from, last.index + 1);
+      const reading = await this.read(open.from, { word: last.index + 1, frame: this.now });
+      if (reading.said.length > 0 && !this.followsOn(reading))
+        await this.catchUp(reading.said[0], words);
       this.accept(reading, reading.said.length, words);
     }
+    await this.catchUp(undefined, words);
     this.moveTo(this.next.word - 1);
     this.skipTo(this.words.length, words);
     return { words, position: this.position };
@@ -152,20 +159,42 @@ export class Follower {
     return away.said.length > 0 ? away : home;
   }
 
-  /** Searches from a mark to the last frame. With no `endWord`, the reader may have stopped anywhere. */
-  private async read(from: Mark, endWord?: number): Promise<Reading> {
-    const timeline = this.frames.between(from.frame, this.now);
+  /** Whether a reading covered all the text and all the sound since the last final word. */
+  private followsOn({ from }: Reading): boolean {
+    return from === this.context[0] && from.frame * this.model.frameSeconds <= this.next.seconds;
+  }
+
+  /**
+   * The reader was lost, and has been found at a word, or the sound has ended. The text in between
+   * may have been sung or badly heard, and not skipped. With both ends known, a search can tell.
+   */
+  private async catchUp(found: Said | undefined, out: Word[]): Promise<void> {
+    const { frameSeconds } = this.model;
+    const frame = Math.max(Math.ceil(this.next.seconds / frameSeconds), this.frames.start);
+    const to = found
+      ? { word: found.index, frame: Math.floor(found.word.start / frameSeconds) }
+      : { word: this.words.length, frame: this.now };
+    if (to.word <= this.reported || to.frame <= frame) return;
+    const reading = await this.read({ word: this.next.word, frame }, to);
+    const match = sumMatches(reading.said.map(({ word }) => evidence.get(word)!.own));
+    if (match.agreed * this.lettersPerToken >= MOST_DOUBT && agreement(match) >= 0.5)
+      this.accept(reading, reading.said.length, out);
+  }
+
+  /** Searches between two marks. With no second, it takes all the sound, which may stop anywhere. */
+  private async read(from: Mark, to?: Mark): Promise<Reading> {
+    const timeline = this.frames.between(from.frame, to?.frame ?? this.now);
     const { frames, frameSeconds } = timeline;
     const letters = SPARE_LETTERS + LETTERS_A_SECOND * frames * frameSeconds;
-    let end = endWord ?? from.word;
-    if (endWord === undefined)
-      while (end < this.words.length && this.locator.letters(from.word, end) < letters) end++;
+    let end = from.word;
+    while (end < (to?.word ?? this.words.length) && this.locator.letters(from.word, end) < letters)
+      end++;
     const words = this.words.slice(from.word, end);
     const { transcript, placement } = await searchWords(
       timeline,
       () => ({ ...this.spelled, words }),
       {
-        openEnded: endWord === undefined,
+        openEnded: !to,
         signal: this.signal,
       },
     );
@@ -257,12 +286,13 @@ export class Follower {
     const { frameSeconds } = this.model;
     const contextStart = (this.next.seconds - CONTEXT_SECONDS) / frameSeconds;
     while (this.context.length > 1 && this.context[1].frame <= contextStart) this.context.shift();
-    const oldest = this.now - Math.ceil(MEMORY_SECONDS / frameSeconds);
+    const oldest = this.now - Math.ceil(SEARCHED_SECONDS / frameSeconds);
     if (this.context[0].frame < oldest) {
       const frame = Math.max(oldest, Math.floor(this.next.seconds / frameSeconds));
       this.context = [{ word: this.next.word, frame }];
     }
-    this.frames.dropBefore(this.context[0].frame);
+    const lostAt = Math.max(this.next.seconds, this.now * frameSeconds - KEPT_SECONDS);
+    this.frames.dropBefore(Math.min(this.context[0].frame, Math.floor(lostAt / frameSeconds)));
   }
 }
 

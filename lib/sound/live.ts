@@ -3,7 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { types } from 'node:util';
 import { mismatch } from '../core/errors';
 import { onAbort } from '../core/native';
-import { invalidAudio } from './errors';
+import { checkFinite } from './errors';
 import { Mixer } from './mix';
 import { resample } from './resample';
 import { SampleBuffer } from './sample-buffer';
@@ -16,6 +16,8 @@ export type LiveSound = AsyncIterable<Float32Array | Int16Array>;
 const BACKLOG_SECONDS = 8;
 /** Samples between turns of the event loop, where a source never waits. */
 const SAMPLES_AT_A_TIME = 1 << 15;
+/** In samples. Even an empty piece is some work, so a stream of them cannot hold the event loop. */
+const WORK_PER_PIECE = 16;
 
 /** Reads live sound while its user is busy, so that the user can take all that has come at once. */
 export class Intake {
@@ -106,17 +108,12 @@ export class Intake {
       }
       // A copy, as the source may fill the same array again.
       const samples = mixer.mix([piece], sampleRate);
-      const bad = samples.findIndex((sample) => !Number.isFinite(sample));
-      if (bad >= 0) {
-        const time = ((count + bad) / sampleRate).toFixed(2);
-        throw invalidAudio('sound', `a sample near ${time} s is NaN or infinite`);
-      }
+      checkFinite('sound', samples, sampleRate, count / sampleRate);
       count += samples.length;
       for (let start = 0; start === 0 || start < samples.length; start += SAMPLES_AT_A_TIME) {
         const part = samples.subarray(start, start + SAMPLES_AT_A_TIME);
         yield { samples: part, sampleRate, totalSeconds: undefined };
-        // Even an empty piece is some work.
-        work += part.length + 16;
+        work += part.length + WORK_PER_PIECE;
         if (work >= SAMPLES_AT_A_TIME) work = await nextTurn(0);
       }
     }

@@ -4,7 +4,7 @@ import { types } from 'node:util';
 import { CtcAlignError, mismatch } from '../core/errors';
 import { readWhole } from '../core/options';
 import { isMachineFault, systemError } from '../core/machine-faults';
-import { invalidAudio, noSuchPart } from './errors';
+import { checkFinite, invalidAudio, noSuchPart } from './errors';
 import { decodeWithFfmpeg } from './ffmpeg/decode';
 import { Mixer } from './mix';
 import { openMp3 } from './mp3';
@@ -46,11 +46,7 @@ export async function* readSound(
   try {
     for await (const sound of resample(toMono(decoded, name, channel), sampleRate)) {
       signal?.throwIfAborted();
-      const bad = findNonFinite(sound.samples);
-      if (bad >= 0) {
-        const time = (seconds + bad / sound.sampleRate).toFixed(2);
-        throw invalidAudio(name, `a sample near ${time} s is NaN or infinite`);
-      }
+      checkFinite(name, sound.samples, sound.sampleRate, seconds);
       seconds += sound.samples.length / sound.sampleRate;
       yield sound;
     }
@@ -75,11 +71,6 @@ async function* toMono(
     const chosen = channel === undefined ? channels : [channels[channel]];
     yield { samples: mixer.mix(chosen, sampleRate), sampleRate, totalSeconds };
   }
-}
-
-function findNonFinite(samples: Float32Array): number {
-  for (let i = 0; i < samples.length; i++) if (!Number.isFinite(samples[i])) return i;
-  return -1;
 }
 
 function decode(audio: Audio, request: SoundRequest): AsyncIterable<Decoded> {

@@ -2,7 +2,9 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { invalidAudio, noSuchPart } from '../errors';
 import { storeStream } from '../streams';
 import type { ByteSource, Decoded, SoundRequest } from '../types';
-import { isFlacExcerpt } from './flac';
+import { aviOptions } from './avi';
+import { type Clock, readClock } from './clock';
+import type { Log } from './log';
 import { findPartEnds, MatroskaReader } from './matroska';
 import { mendFrames } from './mend';
 import { Ffmpeg, readTrack } from './process';
@@ -17,8 +19,11 @@ interface Input {
   url: string;
   /** For messages. */
   name: string;
-  /** Its bytes, if it is the caller's whole file, which may need mending. */
+  /** The caller's file, unless this is only one of the Matroska files that it joins. */
   source?: ByteSource;
+  /** Whether `url` is a mended copy of `source`. */
+  isMended?: boolean;
+  /** How ffmpeg is to read it. */
   options?: string[];
 }
 
@@ -32,7 +37,8 @@ export async function* decodeWithFfmpeg(
   const url = `file:${file?.path ?? source.path}`;
   try {
     const ends = await findPartEnds(source);
-    if (ends.length === 1) return yield* decodeInput({ url, name, source }, request);
+    if (ends.length === 1)
+      return yield* decodeInput({ url, name, source, options: await aviOptions(source) }, request);
     for (const [i, end] of ends.entries()) {
       const start = ends[i - 1] ?? 0;
       const part = { url: `subfile,,start,${start},end,${end},,:${url}`, name };
@@ -53,7 +59,7 @@ async function* readAll(source: ByteSource): AsyncGenerator<Buffer> {
 
 /** The first process decodes the file, unless its header shows a choice of tracks or a need to mend. */
 async function* decodeInput(input: Input, request: SoundRequest): AsyncGenerator<Decoded, void> {
-  const { name, source } = input;
+  const { name, source, isMended } = input;
   const { track, signal } = request;
   const ffmpeg = await Ffmpeg.start(commandLine(input, request), name, signal);
   const { log } = ffmpeg;
@@ -63,31 +69,30 @@ async function* decodeInput(input: Input, request: SoundRequest): AsyncGenerator
     if (tracks.length === 0 && log.lacksTrack) throw invalidAudio(name, 'it has no sound track');
     if (track && tracks.length > 0 && track >= tracks.length)
       throw noSuchPart('track', track, name, tracks.length);
-    if (source && log.format === 'flac' && log.startSeconds && !(await isFlacExcerpt(source)))
-      log.startSeconds = 0;
-    mended = source && (await mendFrames(source, log.format));
-    if (!mended && (track !== undefined || tracks.length <= 1)) return yield* readOutput(ffmpeg);
+    if (source && !isMended) mended = await mendFrames(source, log.format);
+    if (!mended && (track !== undefined || tracks.length <= 1))
+      return yield* readOutput(ffmpeg, await readClock(log, source));
   } finally {
     await ffmpeg.stop();
   }
-  if (mended) return yield* decodeMended(mended, name, log.totalSeconds, request);
+  if (mended) return yield* decodeMended(mended, input, log, request);
   const sample = (track: number) => decodeInput(input, { track, signal, sampleRate: 16000 });
   yield* decodeInput(input, { ...request, track: await chooseTrack(tracks, sample) });
 }
 
 async function* decodeMended(
   parts: AsyncIterable<Uint8Array>[],
-  name: string,
-  totalSeconds: number | undefined,
+  original: Input,
+  { format, totalSeconds }: Log,
   request: SoundRequest,
 ): AsyncGenerator<Decoded, void> {
-  // Without these, the AC-3 decoder repeats its last sound for each empty frame.
-  const options = ['-err_detect', 'crccheck+explode'];
+  // Without `-err_detect`, the AC-3 decoder repeats its last sound for each empty frame.
+  const options = ['-f', format, '-err_detect', 'crccheck+explode'];
   for (const bytes of parts) {
     const file = await storeStream(bytes, request.signal);
     try {
-      for await (const piece of decodeInput({ url: `file:${file.path}`, name, options }, request))
-        yield { ...piece, totalSeconds };
+      const copy = { ...original, url: `file:${file.path}`, isMended: true, options };
+      for await (const piece of decodeInput(copy, request)) yield { ...piece, totalSeconds };
     } finally {
       await file.remove();
     }
@@ -109,7 +114,7 @@ function commandLine(
   ].flat();
 }
 
-async function* readOutput(ffmpeg: Ffmpeg): AsyncGenerator<Decoded, void> {
+async function* readOutput(ffmpeg: Ffmpeg, clock: Clock): AsyncGenerator<Decoded, void> {
   const { totalSeconds } = ffmpeg.log;
   const reader = new MatroskaReader();
   let timeline: Timeline | undefined;
@@ -124,7 +129,7 @@ async function* readOutput(ffmpeg: Ffmpeg): AsyncGenerator<Decoded, void> {
       totalSeconds,
     });
     for (const { seconds, bytes } of packets) {
-      timeline ??= new Timeline(sampleRate, ffmpeg.log);
+      timeline ??= new Timeline(sampleRate, clock);
       const gap = timeline.place(seconds, bytes.length / frameBytes);
       if (gap > 0) yield flush();
       for (let left = gap; left > 0; left -= SILENCE.length) {

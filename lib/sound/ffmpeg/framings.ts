@@ -1,7 +1,8 @@
-// The frame headers of formats that have no container, and so no clock but the count of their frames.
+// The frame headers of formats in which ffmpeg does not get past damage on its own.
 import type { Framing } from '../../formats/frames';
 import { readHeader as readMp3Header } from '../../formats/mp3-frames';
 
+/** A format with no container, and so with no clock but the count of its frames. */
 export interface BareFraming extends Framing {
   /** The start of `frame`, as far as ffmpeg needs it to count a frame of the same kind. */
   copyHeader(frame: Uint8Array): ArrayLike<number>;
@@ -15,6 +16,7 @@ const AC3_RATES = [48000, 44100, 32000];
 const AC3_FRAME_SAMPLES = 1536;
 /** A higher `bsid` marks E-AC-3. */
 const LAST_AC3_VERSION = 10;
+const OGG_HEADER_BYTES = 27;
 /** No real frame is shorter than its header and an end mark. */
 const MIN_FRAME_BYTES = 8;
 
@@ -51,11 +53,8 @@ const ac3: BareFraming = {
   readHeader(bytes, at) {
     if (bits(bytes, at, 0, 16) !== 0x0b77) return undefined;
     const rateCode = bits(bytes, at, 32, 2);
-    if (bits(bytes, at, 40, 5) > LAST_AC3_VERSION) {
-      // Further substreams add channels or programmes to a frame, and no time.
-      const isMainStream = bits(bytes, at, 17, 4) === 0;
-      return isMainStream ? frameOf(2 + 2 * bits(bytes, at, 21, 11), 4 + rateCode) : undefined;
-    }
+    const isEnhanced = bits(bytes, at, 40, 5) > LAST_AC3_VERSION;
+    if (isEnhanced) return frameOf(2 + 2 * bits(bytes, at, 21, 11), rateCode);
     const rate = AC3_RATES[rateCode];
     const bitsPerSecond = 1000 * AC3_KILOBITS[bits(bytes, at, 34, 5)];
     const padding = rate === 44100 ? bits(bytes, at, 39, 1) : 0;
@@ -81,5 +80,20 @@ const mp3: BareFraming = {
   copyHeader: (frame) => frame.subarray(0, 4),
 };
 
+/** Here a frame is a page, whose header ends with the sizes of its segments. */
+export const OGG_FRAMING: Framing = {
+  maxFrameBytes: 1 << 16,
+  readHeader(bytes, at) {
+    if (bits(bytes, at, 0, 16) !== 0x4f67 || bits(bytes, at, 16, 16) !== 0x6753) return undefined;
+    const sizesAt = at + OGG_HEADER_BYTES;
+    const sizes = bytes.subarray(sizesAt, sizesAt + bytes[sizesAt - 1]);
+    const headerBytes = OGG_HEADER_BYTES + bytes[sizesAt - 1];
+    return frameOf(
+      sizes.reduce((sum, size) => sum + size, headerBytes),
+      0,
+    );
+  },
+};
+
 /** By ffmpeg's name for the format. */
-export const FRAMINGS = new Map(Object.entries({ aac: adts, ac3, dts, eac3: ac3, loas, mp3 }));
+export const BARE_FRAMINGS = new Map(Object.entries({ aac: adts, ac3, dts, eac3: ac3, loas, mp3 }));

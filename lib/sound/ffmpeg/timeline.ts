@@ -1,5 +1,4 @@
-import { FRAMINGS } from './framings';
-import type { Log } from './log';
+import type { Clock } from './clock';
 
 /** Times that are off by less than this are only rounded or jittery. */
 const TOLERANCE_SECONDS = 0.02;
@@ -8,8 +7,7 @@ const RESTART_SECONDS = 0.5;
 /** Matroska holds no negative times, and a clock that is about to wrap round gives some. */
 const CLOCK_SHIFT_SECONDS = 100_000;
 
-/** Streams that are cut and spliced as they are. As in ffmpeg, a longer jump in one is a splice. */
-const SPLICED_FORMATS = ['mpeg', 'mpegts', 'ogg'];
+/** As in ffmpeg, a longer jump is a splice, in a file that may have one. */
 const SPLICE_SECONDS = 10;
 
 /**
@@ -31,22 +29,19 @@ export class Timeline {
   private origin: number | undefined;
   private lastTime: number | undefined;
   private lastTickAt = 0;
-  private readonly isBare: boolean;
-  private readonly maxGap: number;
 
   constructor(
     private readonly sampleRate: number,
-    { format, startSeconds }: Log,
+    private readonly clock: Clock,
   ) {
-    this.isBare = FRAMINGS.has(format);
-    this.maxGap = SPLICED_FORMATS.includes(format) ? SPLICE_SECONDS * sampleRate : Infinity;
+    const { startSeconds } = clock;
     if (startSeconds !== undefined)
       this.origin = Math.round((startSeconds + CLOCK_SHIFT_SECONDS) * sampleRate);
   }
 
   /** How many samples of silence belong before a packet. If negative, how many of its own to drop. */
   place(seconds: number, length: number): number {
-    const { sampleRate, position, lastTime } = this;
+    const { sampleRate, clock, position, lastTime } = this;
     const time = Math.round(seconds * sampleRate);
     const lead = time - (this.origin ??= time) - position;
     if (time !== lastTime) this.lastTickAt = position;
@@ -54,9 +49,10 @@ export class Timeline {
     const hasStopped = position - this.lastTickAt > RESTART_SECONDS * sampleRate;
     // A late start is no splice. Sound from well before the stated start shows that to be wrong.
     const hasJumped =
-      lastTime === undefined ? lead < -RESTART_SECONDS * sampleRate : lead > this.maxGap;
-    // ffmpeg makes up the times of bare frames. They drift, and are good only to show a lost frame.
-    const hasDrifted = this.isBare && lead <= TOLERANCE_SECONDS * sampleRate;
+      lastTime === undefined
+        ? lead < -RESTART_SECONDS * sampleRate
+        : clock.mayBeSpliced && lead > SPLICE_SECONDS * sampleRate;
+    const hasDrifted = clock.isMadeUp && lead <= TOLERANCE_SECONDS * sampleRate;
     let correction = 0;
     if (hasStopped || hasJumped || hasDrifted) this.origin += lead;
     else if (time !== lastTime && Math.abs(lead) > TOLERANCE_SECONDS * sampleRate)

@@ -239,6 +239,7 @@ test.each([
   ['webm', '-ac 1', '-ac 2'],
   ['ogg', '', ''],
   ['opus', '', ''],
+  ['opus', '', '-output_ts_offset 500'],
   ['ts', '-ar 48000', '-ar 48000'],
   ['ts', '-ar 48000', '-ar 48000 -output_ts_offset 500'],
   ['aac', '-ar 48000', '-ar 32000'],
@@ -274,6 +275,38 @@ test.each([0, 1.5])('a change of layout, after a gap of %f s, adds no time', asy
   for (const part of [1, 2]) {
     expect(bestMatch(heard, part * length)).toBeGreaterThan(0.9);
   }
+});
+
+test.each(['a.ogg', 'a.opus'])('a long loss in %s is a gap, and not a splice', async (name) => {
+  const bytes = fs.readFileSync(encode(name, '', ['-stream_loop', '4', '-i', SPEECH]));
+  spoil.zeros(bytes.subarray(bytes.length * 0.2, bytes.length * 0.7));
+  const heard = await hear(bytes);
+  expect(bestMatch(heard, 4 * seconds(original), { from: 1, slack: 0.02 })).toBeGreaterThan(0.9);
+});
+
+test.each(['mp3', 'pcm_s16le'])('AVI with %s keeps its times, whole or damaged', async (codec) => {
+  const bytes = fs.readFileSync(
+    encode('a.avi', `-ar 48000 -c:a ${codec}`, [...PICTURE, '-i', SPEECH]),
+  );
+  const clean = await hear(bytes);
+  expect(bestMatch(clean, 0, { from: 4 })).toBeGreaterThan(0.9);
+  expect(seconds(await hear(bytes.subarray(0, bytes.length * 0.8)))).toBeGreaterThan(4);
+  spoil.zeros(bytes.subarray(bytes.length * 0.3, bytes.length * 0.5));
+  const heard = await hear(bytes);
+  expect(bestMatch(heard, 0, { from: 4.5, slack: 0.002, speech: clean })).toBeGreaterThan(0.9);
+});
+
+test('tags between segments of AAC take no time', async () => {
+  const [plain, tagged] = [encode('a.aac'), encode('b.aac', '-write_id3v2 1')];
+  const { length } = await hear(bytesOf(plain, plain, plain));
+  expect(await hear(bytesOf(tagged, tagged, tagged))).toHaveLength(length);
+});
+
+test('bare frames that keep changing their sample rate are refused', async () => {
+  const pair = ['32000', '48000'].map((rate) => encode(`${rate}.ac3`, `-ar ${rate} -t 0.2`));
+  await expect(hear(Buffer.concat(Array(501).fill(bytesOf(...pair))))).rejects.toMatchObject(
+    failure('ERR_LIMIT_EXCEEDED', /changes of format/),
+  );
 });
 
 test('a gap in the second of two joined files is kept', async () => {

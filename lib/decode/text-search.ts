@@ -33,7 +33,7 @@ export function readTextSearch(
 
   const { languageModelWeight = 0.5, wordBonus = 0.5, beam = 8 } = options;
   const { hotwordWeight = defaultHotwordWeight(hotwords.length) } = options;
-  const { maxActive = readNumber('beam', beam, 0) === Infinity ? Infinity : 100 } = options;
+  const { maxActive = beam === Infinity ? Infinity : 100 } = options;
   const spellings = spellTokens(needTable(emissions, 'with a language model or hotwords'));
   return {
     model: languageModel === undefined ? undefined : LanguageModel.handleOf(languageModel),

@@ -34,6 +34,11 @@ const addon = native<{
   widenHalves(halves: Uint16Array): Float32Array;
 }>();
 
+/** Converts the bits of half-precision floats. */
+export function widenHalves(halves: Uint16Array): Float32Array {
+  return addon.widenHalves(halves);
+}
+
 /** Whether `value` is an array or a typed array, from any realm. */
 export function isList(value: unknown): value is ArrayLike<unknown> {
   return Array.isArray(value) || types.isTypedArray(value);
@@ -129,7 +134,7 @@ function toFloat32({ data, type }: Tensor, classes: number, name: string): Float
   if (types.isTypedArray(data)) {
     const kind: string = data[Symbol.toStringTag];
     if (kind === 'Float16Array' || (kind === 'Uint16Array' && type === 'float16')) {
-      return addon.widenHalves(new Uint16Array(data.buffer, data.byteOffset, data.length));
+      return widenHalves(new Uint16Array(data.buffer, data.byteOffset, data.length));
     }
     throw refusal(
       'ERR_INVALID_SHAPE',

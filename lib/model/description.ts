@@ -68,13 +68,14 @@ export async function describeModel(
   const adapterName = (language: string) =>
     adaptable ? chooseLanguage(codes, language, 'ERR_INVALID_MODEL') : '';
   const tokensOf = (name: string) => (adaptable ? (vocabulary as Json)[name] : vocabulary);
-  readVocabulary(tokensOf(adapterName(settings.language)), {
+  const ownAdapter = adapterName(settings.language);
+  // Only to refuse a bad vocabulary early. It is read again once the model's output is known.
+  readVocabulary(tokensOf(ownAdapter), {
     classes: (!adaptable && wholeNumber(config?.vocab_size)) || 0,
     blank: settings.blank ?? 0,
   });
 
   const { weights, exportName = '' } = await reader.weights(config, adaptable);
-  const ownAdapter = adapterName(settings.language);
   return {
     ...sound,
     weights,

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { readEmissions } from '../../emissions/tensors';
+import { widenHalves } from '../../emissions/tensors';
 import { listSafetensors } from './safetensors';
 import { invalidFile, readRange, type StoredTensor } from './stored';
 
@@ -79,8 +79,4 @@ export class Checkpoint {
     if (tensor) return tensor;
     throw invalidFile(this.files[0], `it has no ${name}; expected a model fine-tuned for CTC`);
   }
-}
-
-function widenHalves(data: Uint16Array): Float32Array {
-  return readEmissions({ data, dims: [data.length, 1], type: 'float16' }).data;
 }

@@ -22,14 +22,8 @@ export function listSafetensors(file: string): [string, StoredTensor][] {
   >;
   return Object.entries(header)
     .filter(([name]) => name !== '__metadata__')
-    .map(
-      ([
-        name,
-        {
-          dtype,
-          shape,
-          data_offsets: [start, end],
-        },
-      ]) => [name, { file, dtype, shape, start: dataStart + start, end: dataStart + end }],
-    );
+    .map(([name, { dtype, shape, data_offsets: offsets }]) => {
+      const [start, end] = offsets.map((offset) => dataStart + offset);
+      return [name, { file, dtype, shape, start, end }];
+    });
 }

@@ -82,7 +82,7 @@ export class HubRepository {
       `${endpoint()}/${model}/resolve/${this.commit ?? encodeURIComponent(revision)}/${name}`;
     try {
       const { status, headers } = await head(url(), signal);
-      if (status >= 400 && status !== 404) throw new Error(refusal(status));
+      if (status >= 400 && status !== 404) throw new Error(describeStatus(status));
       const commit = headers.get('x-repo-commit');
       if (commit && COMMIT.test(commit)) await this.pin(commit);
       if (status === 404) return await this.recordAbsence(name);
@@ -151,7 +151,7 @@ async function head(
   return head(next.href, signal, redirects + 1);
 }
 
-function refusal(status: number): string {
+function describeStatus(status: number): string {
   const hint =
     status === 401 || status === 403
       ? '; check the name, and set HF_TOKEN if it is private or gated'

@@ -21,7 +21,7 @@ async function align(request, format, signal) {
   const [sound, words] = await Promise.all([bytesOf(audio), bytesOf(text)]);
   if (!isUtf8(words)) return refusal(400, 'Send the text in UTF-8.');
   const source = parseDocument(words.toString(), text.name);
-  const transcript = await aligner.align(sound, source.text, { signal });
+  const transcript = await aligner.align(sound, source.text, { signal, language: source.language });
   const headers = { 'content-type': FORMATS[format].mediaType };
   const body = formatTranscript(transcript, format, { retime: source.subtitles });
   return { status: 200, body, headers };

@@ -13,6 +13,7 @@ import {
   readClipLimits,
 } from '../formats/clips';
 import { durationOf } from '../formats/transcript';
+import { toWav, WAV_HEADER_BYTES } from '../formats/wav';
 import { systemError } from '../core/machine-faults';
 import { invalidAudio } from '../sound/errors';
 import { tapLevels } from '../sound/loudness';
@@ -37,39 +38,9 @@ export interface WrittenClips {
   leftOut: LeftOut[];
 }
 
-const WAV_HEADER_BYTES = 44;
 const LISTENING_RATE = 16000;
 /** A model's frames end within a frame or two of the sound. */
 const DURATION_TOLERANCE = 0.25;
-
-/** A mono 16-bit WAV file. */
-function toWav(pieces: readonly Float32Array[], sampleRate: number): Buffer {
-  const size = 2 * pieces.reduce((sum, { length }) => sum + length, 0);
-  const wav = Buffer.alloc(WAV_HEADER_BYTES + size);
-  wav.write('RIFF....WAVEfmt ');
-  wav.writeUInt32LE(wav.length - 8, 4);
-  wav.writeUInt32LE(16, 16); // The size of the format.
-  wav.writeUInt16LE(1, 20); // PCM.
-  wav.writeUInt16LE(1, 22); // Channels.
-  wav.writeUInt32LE(sampleRate, 24);
-  wav.writeUInt32LE(2 * sampleRate, 28); // Bytes a second.
-  wav.writeUInt16LE(2, 32); // Bytes a sample.
-  wav.writeUInt16LE(16, 34); // Bits a sample.
-  wav.write('data', 36);
-  wav.writeUInt32LE(size, 40);
-  const view = new DataView(wav.buffer, wav.byteOffset);
-  let offset = WAV_HEADER_BYTES;
-  for (const samples of pieces) {
-    for (let at = 0; at < samples.length; at++, offset += 2) {
-      view.setInt16(
-        offset,
-        Math.max(-32768, Math.min(Math.round(32768 * samples[at]), 32767)),
-        true,
-      );
-    }
-  }
-  return wav;
-}
 
 /** Reads a recording for its loudness, checks that it is the transcript's, and feeds `hash` its sound. */
 async function listen(
@@ -145,7 +116,10 @@ export function sourceOf(
   return folder.nameOf(file) + parts.map(([name, value]) => `#${name}=${value}`).join('');
 }
 
-/** `writeClips` for an open folder. `file` names the recording, and without one its sound does. */
+/**
+ * `writeClips` for an open folder, which the caller flushes. `file` names the recording, and without
+ * one its sound does.
+ */
 export async function addClips(
   folder: ClipFolder,
   { audio, file }: { audio: Audio; file: string | undefined },
@@ -183,9 +157,9 @@ export async function addClips(
     [LEFT_OUT]: leftOut.map((piece) => ({ source, ...piece })),
     // NeMo reads `audio_filepath`, and `datasets` reads `file_name`. NeMo would take a field named
     // `offset` for a time inside the clip.
-    [MANIFEST]: clips.map(({ file, duration, text, spoken, start, channel }) => ({
+    [MANIFEST]: clips.map(({ file, duration, text, spoken, speaker, start, channel }) => ({
       ...{ audio_filepath: file, file_name: file, duration, text, normalized_text: spoken },
-      ...{ source, source_start: start, source_channel: channel },
+      ...{ speaker, source, source_start: start, source_channel: channel },
     })),
   });
   return { clips, leftOut };
@@ -209,7 +183,10 @@ export async function writeClips(
   const path = isFileUrl ? fileURLToPath(audio as URL) : audio;
   const file = typeof path === 'string' ? path : undefined;
   try {
-    return await addClips(new ClipFolder(folder), { audio, file }, transcript, options);
+    const opened = new ClipFolder(folder);
+    const written = await addClips(opened, { audio, file }, transcript, options);
+    opened.flush();
+    return written;
   } catch (error) {
     const isSystem = !(error instanceof CtcAlignError) && (error as NodeJS.ErrnoException)?.syscall;
     throw isSystem ? systemError('could not write the clips', error) : error;

@@ -1,4 +1,4 @@
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Command as Program, InvalidArgumentError, Option } from 'commander';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { CueOptions } from '../formats/cues';
@@ -53,6 +53,13 @@ export interface PythonSettings {
   context_size?: number;
 }
 
+/** What a run is asked to do. */
+export interface Command {
+  input: string;
+  transcript: string | undefined;
+  settings: Settings;
+}
+
 export interface CommandLine {
   input: string | undefined;
   transcript: string | undefined;
@@ -74,6 +81,7 @@ Examples:
   ctc-align logits.npy transcript.txt --vocabulary vocab.json
   ctc-align recordings/ -o aligned/ -f json,textgrid
   ctc-align recordings/ book.epub -o read-along.epub
+  ctc-align chapter.mp3 chapter.txt --clips clips/
 
 Exit codes:
   0 done    1 failed    2 wrong usage    3 some files of a corpus failed
@@ -102,7 +110,7 @@ function choice(flags: string, description: string, choices: readonly string[]):
   return new Option(flags, description).choices(choices);
 }
 
-function addOutputOptions(command: Command): void {
+function addOutputOptions(command: Program): void {
   command
     .optionsGroup('Output:')
     .option(
@@ -132,14 +140,17 @@ function addOutputOptions(command: Command): void {
     .option('--rebreak', "make new cues, whatever the transcript's own cues and lines");
 }
 
-function addAlignmentOptions(command: Command): void {
+function addAlignmentOptions(command: Program): void {
   command
     .optionsGroup('Input:')
     .option('--channel <n>', 'hear one channel, counted from 0 (default: all, mixed)', index)
     .option('--track <n>', 'hear this sound track, counted from 0 (default: the main one)', index)
     .option('--encoding <name>', 'of a text with no BOM, such as windows-1252 (default: utf-8)')
     .optionsGroup('Alignment:')
-    .option('-l, --language <code>', 'two- or three-letter code (default: en)')
+    .option(
+      '-l, --language <code>',
+      'two- or three-letter code (default: as the file declares, or en)',
+    )
     .option('--strict', 'time every word, whether or not it is heard')
     .option('--min-confidence <0..1>', 'fail, and write nothing, below this confidence', share)
     .optionsGroup('Model:')
@@ -169,7 +180,7 @@ function addAlignmentOptions(command: Command): void {
     .option('--redo', 'align again what an earlier run finished');
 }
 
-function addPythonOptions(command: Command): void {
+function addPythonOptions(command: Program): void {
   const noEffect = 'accepted, and not needed';
   command
     .optionsGroup(PYTHON_GROUP)
@@ -193,7 +204,7 @@ function addPythonOptions(command: Command): void {
     .option('--attn_implementation <name>', noEffect);
 }
 
-function refusePythonOptions(command: Command): void {
+function refusePythonOptions(command: Program): void {
   const stray = command.options.find(
     (option) =>
       option.helpGroupHeading === PYTHON_GROUP &&
@@ -213,7 +224,7 @@ function packageVersion(): string {
 
 /** Reads the command line. After help or a usage error, which it prints, it throws `CommanderError`. */
 export function parseCommandLine(args: readonly string[]): CommandLine {
-  const command = new Command('ctc-align')
+  const command = new Program('ctc-align')
     .description('Finds when each word of a transcript is spoken.')
     .usage('<input> [transcript] [options]')
     .argument(

@@ -1,13 +1,12 @@
 // ctc-align recordings/ book.epub -o read-along.epub
 import { statSync } from 'node:fs';
 import { basename, relative } from 'node:path';
-import { readLanguage } from '../core/language';
 import { Book } from '../formats/epub/book';
 import { type Clip, clipsIn, clipsOfPassage, narrate } from '../formats/epub/narration';
 import { clock } from '../formats/times';
 import { splitWords } from '../text/words';
 import { PassageFinder } from '../transcript/passages/finder';
-import type { Settings } from './arguments';
+import type { Command, Settings } from './arguments';
 import { Listener, type Source } from './book-listener';
 import { listFolder } from './corpus-folder';
 import { blame, Failure, usageFailure } from './failure';
@@ -15,11 +14,7 @@ import { Inputs } from './files';
 import { checkIsFile, extensionOf, isAudioPath, isEmissionsPath } from './inputs';
 import { plural, type Status } from './status';
 
-interface BookCommand {
-  input: string;
-  transcript: string;
-  settings: Settings;
-}
+type BookCommand = Command & { transcript: string };
 
 /** Options that would have no effect, though their users would count on one. */
 const REFUSED: Partial<Record<keyof Settings, string>> = {
@@ -28,6 +23,8 @@ const REFUSED: Partial<Record<keyof Settings, string>> = {
   minConfidence: '--min-confidence',
   lm: '--lm',
   hotwords: '--hotwords',
+  clips: '--clips',
+  clipSeconds: '--clip-seconds',
 };
 
 /** An output, and so its cache, may lie among the recordings. */
@@ -55,15 +52,6 @@ function listRecordings(input: string): string[] {
     .filter((path) => isAudioPath(path) && !IN_CACHE.test(relative(input, path)));
   if (paths.length === 0) throw new Failure(`${input}: the folder has no audio files`);
   return paths;
-}
-
-/** Books declare languages such as "UND" too. */
-function languageOf({ language }: Book): string | undefined {
-  try {
-    return readLanguage(language).language && language;
-  } catch {
-    return undefined;
-  }
 }
 
 /** One line for each chapter that was found, and what was not. */
@@ -98,7 +86,7 @@ export async function runBook(command: BookCommand, status: Status): Promise<voi
   const paths = listRecordings(command.input);
   new Inputs([command.transcript, ...paths]).prepareOutput(output);
   const book = await Book.open(command.transcript);
-  const { language = languageOf(book), strict, level } = command.settings;
+  const { language = book.language, strict, level } = command.settings;
   const listener = new Listener(cache, { ...command.settings, language }, status);
   try {
     const finder = new PassageFinder(book.text, { language, strict });

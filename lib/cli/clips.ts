@@ -46,7 +46,7 @@ function isInside(path: string, folder: string): boolean {
 
 /** What `--clips` writes, for one recording or for many. */
 export class ClipOutput {
-  private readonly folder: ClipFolder;
+  readonly folder: ClipFolder;
   private readonly options: WriteClipsOptions;
   private readonly reasons = new Map<string, number>();
   private count = 0;

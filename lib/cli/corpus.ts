@@ -95,7 +95,7 @@ async function sourceOf(
 
 async function alignItem(item: Item, run: Run, onProgress: OnProgress): Promise<Outcome> {
   const { settings, formats, journal, clips } = run;
-  const { id, input, language } = item;
+  const { id, input } = item;
   if (item.problem) throw new Failure(item.problem);
   checkIsFile(input);
   const outputs = formats.map((format): Output => ({
@@ -107,23 +107,25 @@ async function alignItem(item: Item, run: Run, onProgress: OnProgress): Promise<
     journal.isDone(id, stamp, formats) && outputs.every(({ path }) => existsSync(path));
   if (isDone && !settings.redo && (clips?.has(input) ?? true)) return 'skipped';
 
-  const job = { input, name: id, outputs, source: await sourceOf(item, settings) };
+  const source = await sourceOf(item, settings);
+  const language = item.language ?? settings.language ?? source?.language;
+  const job = { input, name: id, outputs, source, language };
   prepareOutputs(job, settings, run.inputs);
   const align = async (path: string) => {
-    const result = await run.pipeline.run(path, job.source?.text, { language, onProgress });
+    const result = await run.pipeline.run(path, source?.text, { language, onProgress });
     checkConfidence(result, settings.minConfidence);
     await writeOutputs(job, result, settings);
     return result;
   };
   const result = await (clips ? clips.cut(input, align) : align(input));
   const summary = summarize(result);
-  journal.record({ id, source: item.place, status: 'done', ...summary, formats, stamp });
+  const record = (): void =>
+    journal.record({ id, source: item.place, status: 'done', ...summary, formats, stamp });
+  // A run that is stopped must not take a recording for done whose clips are not listed yet.
+  if (clips) clips.folder.whenListed(record);
+  else record();
   if (summary.confidence < SUSPECT_BELOW || summary.unconfirmed?.length) {
-    const remarks = remarksOn(summary, job, {
-      ...settings,
-      language: language ?? settings.language,
-    });
-    run.status.note(`${item.place}: ${remarks}`);
+    run.status.note(`${item.place}: ${remarksOn(summary, job, settings.model)}`);
   }
   return 'aligned';
 }
@@ -166,6 +168,7 @@ async function alignAll(items: readonly Item[], run: Run): Promise<Record<Outcom
     return counts;
   } finally {
     await run.pipeline.dispose();
+    run.clips?.folder.flush();
   }
 }
 

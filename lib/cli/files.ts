@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync, fstatSync, mkdirSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { writeWhole } from '../formats/write-file';
+import { writeWholeSync } from '../formats/write-file';
 import { blame, usageFailure } from './failure';
 
 /** The same for every name of a file: through links, and in any case where case is ignored. */
@@ -40,6 +40,10 @@ export class Inputs {
   }
 }
 
-export function writeOutput(path: string, content: string | Buffer): Promise<void> {
-  return writeWhole(path, content).catch(blame(path));
+export function writeOutput(path: string, content: string): void {
+  try {
+    writeWholeSync(path, content);
+  } catch (error) {
+    blame(path)(error);
+  }
 }

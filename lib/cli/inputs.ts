@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { createReadStream, statSync } from 'node:fs';
+import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { extname } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { parseDocument, type SourceDocument } from '../formats/documents';
@@ -39,6 +39,9 @@ export function checkIsFile(path: string): void {
 }
 
 async function readBytes(path: string): Promise<Buffer> {
+  const stats = path === '-' ? undefined : statSync(path);
+  // A stream costs more than aligning a short text does.
+  if (stats?.isFile() && stats.size < 2 ** 20) return readFileSync(path);
   const chunks: Buffer[] = [];
   let size = 0;
   const stream = path === '-' ? process.stdin : createReadStream(path);

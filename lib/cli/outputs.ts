@@ -1,16 +1,14 @@
-import { statSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { type FormatName, FORMATS, formatTranscript, isFormatName } from '../formats/by-name';
 import { readCueLimits } from '../formats/cues';
 import type { SourceDocument } from '../formats/documents';
-import { checkPageAudioSize } from '../formats/page';
 import type { Transcript } from '../transcript/types';
 import type { Settings } from './arguments';
 import type { ClipOutput, ClipRun } from './clips';
 import { usageFailure } from './failure';
 import { type Inputs, writeOutput } from './files';
-import { extensionOf, isEmissionsPath, withoutExtension } from './inputs';
+import { extensionOf, withoutExtension } from './inputs';
+import { checkPageAudio, readPageAudio } from './page-audio';
 
 /** A result to write. The path `-` is standard output. */
 export interface Output {
@@ -24,6 +22,8 @@ export interface Job {
   input: string;
   /** Without one, the recording is decoded. */
   source: SourceDocument | undefined;
+  /** That of the manifest, the command line or the transcript's file, in this order. */
+  language: string | undefined;
   outputs: Output[];
   name?: string;
 }
@@ -61,16 +61,14 @@ export function readOutputs(settings: Settings, otherwise: string[]): Output[] {
   });
 }
 
-function pageAudioOf({ input, outputs }: Job, settings: Settings): string | undefined {
-  if (!outputs.some(({ format }) => format === 'html')) return undefined;
-  return settings.pageAudio ?? (isEmissionsPath(input) || input === '-' ? undefined : input);
+function hasPage({ outputs }: Job): boolean {
+  return outputs.some(({ format }) => format === 'html');
 }
 
 /** Fails now on whatever would stop the writing, since aligning may take minutes. */
 export function prepareOutputs(job: Job, settings: Settings, inputs: Inputs): void {
   readCueLimits(settings);
-  const pageAudio = pageAudioOf(job, settings);
-  if (pageAudio) checkPageAudioSize(statSync(pageAudio).size, '--page-audio');
+  if (hasPage(job)) checkPageAudio(job.input, settings);
   for (const { path } of job.outputs) if (path !== '-') inputs.prepareOutput(path);
 }
 
@@ -85,17 +83,16 @@ export async function writeOutputs(
   result: Transcript,
   settings: Settings,
 ): Promise<void> {
-  const pageAudio = pageAudioOf(job, settings);
   const options = {
     ...settings,
     name: job.name ?? (job.input === '-' ? undefined : basename(withoutExtension(job.input))),
     retime: settings.rebreak ? undefined : job.source?.subtitles,
     keepLines: !settings.rebreak,
-    audio: pageAudio === undefined ? undefined : await readFile(pageAudio),
+    audio: hasPage(job) ? await readPageAudio(job.input, settings) : undefined,
   };
   for (const { path, format } of job.outputs) {
     const content = formatTranscript(result, format, options);
     if (path === '-') process.stdout.write(content);
-    else await writeOutput(path, content);
+    else writeOutput(path, content);
   }
 }

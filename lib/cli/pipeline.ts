@@ -2,6 +2,7 @@ import type { Aligner, AlignOptions, Audio, Device } from '../audio';
 import type { LanguageModel } from '../decode';
 import type { DescribedEmissions } from '../emissions/described';
 import { parseTokenFile } from '../emissions/token-files';
+import type { Vocabulary } from '../emissions/vocabulary';
 import { findCompanions, loadEmissions, saveEmissions } from '../formats/saved-emissions';
 import { clock } from '../formats/times';
 import { alignText, type TextInput, type Transcript } from '../transcript';
@@ -15,7 +16,7 @@ import type { Status } from './status';
 export type OnProgress = (stage: string, fraction?: number, detail?: string) => void;
 
 interface RunOptions {
-  language?: string | undefined;
+  language: string | undefined;
   onProgress: OnProgress;
 }
 
@@ -23,6 +24,7 @@ interface RunOptions {
 export class Pipeline {
   private aligner: Promise<Aligner> | undefined;
   private languageModel: Promise<LanguageModel> | undefined;
+  private vocabulary: Promise<Vocabulary> | undefined;
   private loadFailure: unknown;
 
   constructor(
@@ -40,7 +42,7 @@ export class Pipeline {
   /** Aligns `text`, or with no text, what the model heard. */
   async run(input: string, text: TextInput | undefined, options: RunOptions): Promise<Transcript> {
     const { strict, track, saveEmissions: savePath } = this.settings;
-    const { language = this.settings.language, onProgress } = options;
+    const { language, onProgress } = options;
     checkText(text ?? '', { language });
     const languageModel = text === undefined ? await this.loadLanguageModel() : undefined;
     const align = async (emissions: DescribedEmissions): Promise<Transcript> => {
@@ -94,8 +96,9 @@ export class Pipeline {
 
   private async read(input: string): Promise<DescribedEmissions> {
     const { vocabulary: path, blank, frameSeconds } = this.settings;
-    const vocabulary = path === undefined ? undefined : parseTokenFile(await readText(path), path);
-    return loadEmissions(input, { vocabulary, blank, frameSeconds });
+    if (path !== undefined)
+      this.vocabulary ??= readText(path).then((text) => parseTokenFile(text, path));
+    return loadEmissions(input, { vocabulary: await this.vocabulary, blank, frameSeconds });
   }
 
   private async loadLanguageModel(): Promise<LanguageModel | undefined> {

@@ -106,6 +106,6 @@ export async function runPython({ input, settings }: CommandLine, status: Status
   const level = BY_CHARACTER.includes(settings.language ?? '') ? 'char' : settings.split_size;
   const segments = toSegments(result, level ?? 'word', settings.merge_threshold ?? 0);
   const lines = segments.map(({ start, end, text }) => `${float(start)}-${float(end)}: ${text}\n`);
-  await writeOutput(jsonPath, pythonJson(joinLines(result.text), segments));
-  await writeOutput(linesPath, lines.join(''));
+  writeOutput(jsonPath, pythonJson(joinLines(result.text), segments));
+  writeOutput(linesPath, lines.join(''));
 }

@@ -1,7 +1,7 @@
 import { DOCUMENT_EXTENSIONS } from '../formats/documents';
 import { companionsOf } from '../formats/saved-emissions';
 import type { Transcript } from '../transcript/types';
-import type { Settings } from './arguments';
+import type { Command } from './arguments';
 import { Pipeline } from './pipeline';
 import { usageFailure } from './failure';
 import { Inputs } from './files';
@@ -10,13 +10,7 @@ import { prepareClips, prepareOutputs, readOutputs, writeOutputs } from './outpu
 import type { Status } from './status';
 import { checkConfidence, remarksOn, summarize } from './summary';
 
-interface RecordingCommand {
-  input: string;
-  transcript: string | undefined;
-  settings: Settings;
-}
-
-function checkInput({ input, transcript, settings }: RecordingCommand): void {
+function checkInput({ input, transcript, settings }: Command): void {
   if (input !== '-') checkIsFile(input);
   else if (transcript === '-')
     throw usageFailure('standard input can hold the audio or the transcript, not both');
@@ -34,7 +28,7 @@ function checkInput({ input, transcript, settings }: RecordingCommand): void {
   }
 }
 
-function emissionsOutputs({ input, settings: { saveEmissions } }: RecordingCommand): string[] {
+function emissionsOutputs({ input, settings: { saveEmissions } }: Command): string[] {
   if (saveEmissions === undefined) return [];
   if (isEmissionsPath(input))
     throw usageFailure('--save-emissions: the input is emissions already');
@@ -48,7 +42,7 @@ function emissionsOutputs({ input, settings: { saveEmissions } }: RecordingComma
  * caller will write: they are checked with the rest, and take the place of standard output.
  */
 export async function runRecording(
-  request: RecordingCommand,
+  request: Command,
   status: Status,
   callerOutputs: string[] = [],
 ): Promise<Transcript> {
@@ -57,7 +51,8 @@ export async function runRecording(
   const outputs = readOutputs(settings, callerOutputs.length > 0 || settings.clips ? [] : ['-']);
   const source =
     transcript === undefined ? undefined : await readDocument(transcript, settings.encoding);
-  const job = { input, source, outputs };
+  const language = settings.language ?? source?.language;
+  const job = { input, source, language, outputs };
   const pipeline = new Pipeline(settings, status);
   const inputs = new Inputs([
     ...pipeline.filesOf(input),
@@ -71,17 +66,19 @@ export async function runRecording(
 
   const align = async (path: string): Promise<Transcript> => {
     const result = await pipeline.run(path, source?.text, {
+      language,
       onProgress: (...progress) => status.progress(...progress),
     });
     status.clear();
     checkConfidence(result, settings.minConfidence);
     await writeOutputs(job, result, settings);
-    const remarks = remarksOn(summarize(result), job, settings);
+    const remarks = remarksOn(summarize(result), job, settings.model);
     if (remarks) status.note(remarks);
     return result;
   };
   try {
     const result = await (clips ? clips.cut(input, align) : align(input));
+    clips?.folder.flush();
     if (clips) status.note(clips.summary());
     return result;
   } finally {

@@ -3,7 +3,6 @@ import { isMissing } from '../formats/transcript';
 import { suggestModel } from '../model/suggestions';
 import { matchOf } from '../transcript/segments/match';
 import type { Transcript } from '../transcript/types';
-import type { Settings } from './arguments';
 import { EXIT, Failure } from './failure';
 import { isEmissionsPath } from './inputs';
 import type { Job } from './outputs';
@@ -46,10 +45,7 @@ function listRuns(numbers: readonly number[]): string {
   return runs.slice(0, MAX_LISTED).join(', ') + (runs.length > MAX_LISTED ? ' and more' : '');
 }
 
-function adviceOn(
-  { input }: Job,
-  { language, model }: Pick<Settings, 'language' | 'model'>,
-): string {
+function adviceOn({ input, language }: Job, model: string | undefined): string {
   const question = 'are the transcript and the language right?';
   if (language === undefined || model !== undefined || isEmissionsPath(input)) return question;
   if (readLanguage(language).language === 'en') return question;
@@ -60,7 +56,7 @@ function adviceOn(
 export function remarksOn(
   summary: Summary,
   job: Job,
-  settings: Pick<Settings, 'language' | 'model'>,
+  model: string | undefined,
 ): string | undefined {
   const { confidence, words, unspokenWords, extraSpeechSeconds, unconfirmed = [] } = summary;
   const noun = job.source?.subtitles ? 'cue' : 'segment';
@@ -72,7 +68,7 @@ export function remarksOn(
       `${plural(unconfirmed.length, noun)} not confirmed by the sound: ${listRuns(unconfirmed)}`,
     words > 0 &&
       confidence < SUSPECT_BELOW &&
-      `confidence is only ${confidence.toFixed(2)}: ${adviceOn(job, settings)}`,
+      `confidence is only ${confidence.toFixed(2)}: ${adviceOn(job, model)}`,
   ];
   return remarks.filter(Boolean).join('; ') || undefined;
 }

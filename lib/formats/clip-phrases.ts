@@ -3,12 +3,20 @@
 import { LOUDNESS_SECONDS } from '../emissions/loudness';
 import { isTimed } from '../transcript/segments/spans';
 import type { TimeRange, Transcript, Word } from '../transcript/types';
-import { isMissing } from './transcript';
+import { durationOf, isMissing } from './transcript';
+import { sentencesWithTurns, type Turn } from './turns';
 
 /** Why some speech or text is in no clip. docs/data-sets.md describes each reason. */
 export interface ClipFault {
   reason:
-    'differs' | 'unspoken' | 'estimated' | 'extra speech' | 'cut off' | 'too short' | 'too long';
+    | 'differs'
+    | 'unspoken'
+    | 'estimated'
+    | 'extra speech'
+    | 'two speakers'
+    | 'cut off'
+    | 'too short'
+    | 'too long';
   /** The word at fault, as it is written. */
   word?: string;
   /** What the model heard there. */
@@ -19,6 +27,8 @@ export interface Phrase extends TimeRange {
   /** Without the labels and asides that nobody says. */
   words: Word[];
   faults: ClipFault[];
+  /** That of its words. Speech that is not in the text has none. */
+  turn?: Turn;
   endsSentence: boolean;
   /** Whether text that nobody says was passed over after it. */
   precedesOmission: boolean;
@@ -35,6 +45,16 @@ const LEAST_SENTENCE_CONFIDENCE = 0.5;
 const [LONGEST_OVERHANG, SURROUNDINGS] = [50, 150];
 /** Breath and echo lie at least this many decibels below the loudest speech near them. */
 const QUIET_BELOW = 25;
+/** Even the weak sounds inside a word lie less far below it than this. */
+const SILENT_BELOW = 35;
+
+/** The lowest and the highest level near a step of the loudness. */
+function levelsAround(step: number, loudness: Float32Array): [floor: number, peak: number] {
+  const around = loudness.subarray(Math.max(step - SURROUNDINGS, 0), step + SURROUNDINGS);
+  let [floor, peak] = [Infinity, -Infinity];
+  for (const level of around) [floor, peak] = [Math.min(floor, level), Math.max(peak, level)];
+  return [floor, peak];
+}
 
 /**
  * Moves a word's edge outwards while the sound is loud. A model marks a long vowel, as in "Oh!",
@@ -43,14 +63,33 @@ const QUIET_BELOW = 25;
 function soundEdge(time: number, direction: 1 | -1, loudness: Float32Array | undefined): number {
   if (!loudness) return time;
   const first = Math.round(time / LOUDNESS_SECONDS) + Math.min(direction, 0);
-  const around = loudness.subarray(Math.max(first - SURROUNDINGS, 0), first + SURROUNDINGS);
-  let [floor, peak] = [Infinity, -Infinity];
-  for (const level of around) [floor, peak] = [Math.min(floor, level), Math.max(peak, level)];
+  const [floor, peak] = levelsAround(first, loudness);
   // In noise or over music, a pause is only nearer to the floor than to the peak.
   const quiet = Math.max(peak - QUIET_BELOW, (floor + peak) / 2);
   let steps = 0;
   while (steps < LONGEST_OVERHANG && loudness[first + direction * steps] > quiet) steps++;
   return time + direction * steps * LOUDNESS_SECONDS;
+}
+
+/**
+ * Speech that reaches an end of the recording may have lost a part of a word there. It has not if
+ * the recording starts or stops in silence, however closely it was trimmed.
+ */
+function markCutOff(
+  phrases: readonly Phrase[],
+  duration: number,
+  loudness: Float32Array = new Float32Array(),
+) {
+  const isSilent = (step: number): boolean => {
+    const [floor, peak] = levelsAround(step, loudness);
+    return loudness[step] <= Math.max(peak - SILENT_BELOW, floor + (peak - floor) / 5);
+  };
+  for (const { start, end, faults } of phrases) {
+    const isCut =
+      (start < SHORTEST_PAUSE / 2 && !isSilent(0)) ||
+      (duration - end < SHORTEST_PAUSE / 2 && !isSilent(loudness.length - 1));
+    if (isCut) faults.push({ reason: 'cut off' });
+  }
 }
 
 function faultOf(word: Word): ClipFault | undefined {
@@ -81,18 +120,17 @@ function splitAtPauses({ words, extraSpeech }: Transcript, loudness: Float32Arra
 
 /**
  * The phrases of one channel, each with its words and faults, and the runs of sentences that nobody
- * says. `sentences` holds each sentence's words and confidence.
+ * says.
  */
 export function findPhrases(
   transcript: Transcript,
-  sentences: readonly { words: Word[]; confidence: number }[],
   loudness: Float32Array | undefined,
 ): { phrases: Phrase[]; omissions: Word[][] } {
   const { phrases, phraseOf } = splitAtPauses(transcript, loudness);
   const omissions: Word[][] = [];
   let [last, isOmitting]: [Phrase | undefined, boolean] = [undefined, false];
 
-  for (const { words, confidence } of sentences) {
+  for (const { words, confidence, turn } of sentencesWithTurns(transcript)) {
     const first = words.find(isTimed);
     if (!first) {
       if (!words.some(isMissing)) continue;
@@ -113,6 +151,8 @@ export function findPhrases(
       if (own !== phrase) own.faults = own.faults.concat(unspoken);
       if (isTimed(word)) unspoken = [];
       phrase = own;
+      if (phrase.turn && phrase.turn !== turn) phrase.faults.push({ reason: 'two speakers' });
+      phrase.turn = turn;
       phrase.words.push(word);
       phrase.endsSentence = false;
       const fault = faultOf(word);
@@ -122,5 +162,6 @@ export function findPhrases(
     phrase.endsSentence = true;
     last = phrase;
   }
+  markCutOff(phrases, durationOf(transcript), loudness);
   return { phrases, omissions };
 }

@@ -3,7 +3,7 @@ import { mismatch, refusal } from '../core/errors';
 import { readNumber } from '../core/options';
 import { wordMender } from '../text/hyphenation';
 import { roundSeconds } from '../transcript/characters';
-import { wordsByRange } from '../transcript/segments/text';
+import { channelOf } from '../transcript/segments/channels';
 import type { TimeRange, Transcript, Word } from '../transcript/types';
 import { type ClipFault, findPhrases, type Phrase, SHORTEST_PAUSE } from './clip-phrases';
 import { byChannel, checkArguments, durationOf } from './transcript';
@@ -22,6 +22,8 @@ export interface Clip extends TimeRange {
   text: string;
   /** The words that were said, such as `forty two` for `42,`. */
   spoken: string;
+  /** Present if its segments name one. */
+  speaker?: string;
   /** Present if the transcript's segments name their channels. */
   channel?: number;
 }
@@ -76,13 +78,6 @@ function withMargins(phrases: readonly Phrase[], duration: number): TimeRange[] 
   });
 }
 
-/** Speech that reaches an end of the recording may have lost a part of a word there. */
-function markCutOff(phrases: readonly Phrase[], duration: number): void {
-  for (const { start, end, faults } of phrases) {
-    if (Math.min(start, duration - end) < SHORTEST_PAUSE / 2) faults.push({ reason: 'cut off' });
-  }
-}
-
 /** A cut is welcome after a sentence. Inside one, it is best at punctuation and in a long pause. */
 function worthOfCut({ words, end, endsSentence }: Phrase, next: Phrase | undefined): number {
   if (endsSentence || !next) return 1;
@@ -102,9 +97,9 @@ function group(phrases: readonly Phrase[], spans: readonly TimeRange[], limits: 
     worth[last + 1] = worth[last];
     let gain = worthOfCut(phrase, phrases[last + 1]);
     for (let first = last; first >= 0; first--) {
-      const { start, end, faults, precedesOmission } = phrases[first];
+      const { start, end, faults, precedesOmission, turn } = phrases[first];
       const seconds = roundSeconds(spans[last].end - spans[first].start);
-      if (faults.length > 0 || seconds > limits.maxSeconds) break;
+      if (faults.length > 0 || turn !== phrase.turn || seconds > limits.maxSeconds) break;
       if (first < last && (precedesOmission || phrases[first + 1].start - end > LONGEST_PAUSE))
         break;
       gain += WORTH_OF_A_SECOND * (end - start);
@@ -150,12 +145,7 @@ export function chooseInChannel(
   const duration = durationOf(transcript);
   const mend = wordMender(transcript.text);
   const writtenText = (words: readonly Word[]) => join(words, ({ text }) => mend(text));
-  const sentences = wordsByRange(transcript.words, transcript.sentences).map((words, at) => ({
-    words,
-    confidence: transcript.sentences[at].confidence,
-  }));
-  const { phrases, omissions } = findPhrases(transcript, sentences, loudness);
-  markCutOff(phrases, duration);
+  const { phrases, omissions } = findPhrases(transcript, loudness);
   const spans = withMargins(phrases, duration);
 
   const kept = new Set<Phrase>();
@@ -164,7 +154,14 @@ export function chooseInChannel(
     for (const phrase of own) kept.add(phrase);
     const words = own.flatMap((phrase) => phrase.words);
     const [{ start }, { end }] = [spans[first], spans[last]];
-    return { start, end, text: writtenText(words), spoken: spokenText(words), ...label };
+    return {
+      start,
+      end,
+      text: writtenText(words),
+      spoken: spokenText(words),
+      ...own[0].turn,
+      ...label,
+    };
   });
   const leftOut = phrases.flatMap((phrase, at): LeftOut[] => {
     if (kept.has(phrase)) return [];
@@ -192,7 +189,7 @@ export function channelParts(transcript: Transcript, options: ClipOptions): Chan
     const problem = 'its words do not tell what was spoken. Align the recording again';
     throw refusal('ERR_INVALID_ARGUMENT', 'transcript', problem);
   }
-  const namesChannels = transcript.segments?.some(({ channel }) => typeof channel === 'number');
+  const namesChannels = transcript.segments?.some((one) => channelOf(one) !== undefined);
   return byChannel(transcript).map(([channel, part]) => ({
     transcript: part,
     label: namesChannels && channel >= 0 ? { channel } : {},

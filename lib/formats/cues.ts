@@ -11,8 +11,9 @@ import {
   splitAt,
   wrapLines,
 } from './line-breaks';
+import { segmentFinder, speakerOf, withShownSegments } from './segments';
 import { isTimed } from './times';
-import { checkArguments, hasLetters, linesOf, wordsBySentence } from './transcript';
+import { checkArguments, hasLetters, lineSplitter, wordsBySentence } from './transcript';
 
 /** Limits on subtitle cues. Only a single word may exceed them. */
 export interface CueOptions {
@@ -44,6 +45,8 @@ export interface Cue {
   start: number;
   end: number;
   lines: CueWord[][];
+  /** That of its segment, if it names one. */
+  speaker?: string;
 }
 
 export type CueLimits = Record<Exclude<keyof CueOptions, 'keepLines'>, number>;
@@ -192,27 +195,22 @@ export function holdBriefCues(cues: Cue[], { minDuration, maxDuration }: CueLimi
   return cues;
 }
 
-/** A segment that nobody says is never shown, even if it is as short as an aside. */
-function withoutUnspokenSegments(transcript: Transcript): Transcript {
-  const { segments, words } = transcript;
-  if (!segments) return transcript;
-  const own = segments.map(({ wordStart, wordEnd }) => words.slice(wordStart, wordEnd));
-  return { ...transcript, words: own.filter((run) => run.some(isTimed)).flat() };
-}
-
 /**
- * Breaks a transcript into subtitle cues: always at the end of a sentence, of a speaker's turn or
- * of a line of verse and at a long pause, and
- * otherwise at the clauses and pauses that give the most even cues within the limits.
- * Unspoken sentences and long unspoken runs are left out.
+ * Breaks a transcript into subtitle cues. One always ends with a sentence, a speaker's turn or a
+ * line of verse, and at a long pause. Other breaks fall at the clauses and pauses that give the
+ * most even cues within the limits. Unspoken sentences and long unspoken runs are left out.
  */
 export function toCues(transcript: Transcript, options: CueOptions = {}): Cue[] {
   checkArguments(transcript, options);
   const limits = readCueLimits(options);
   const keepLines = readFlag('keepLines', options.keepLines ?? true);
-  const cues = wordsBySentence(withoutUnspokenSegments(transcript))
-    .flatMap((words) => (keepLines ? linesOf(transcript, words) : [words]))
-    .flatMap((words) => cuesOfWords(words, limits))
+  const segmentAt = segmentFinder(transcript);
+  const sentences = wordsBySentence(withShownSegments(transcript));
+  const cues = (keepLines ? sentences.flatMap(lineSplitter(transcript)) : sentences)
+    .flatMap((words) => {
+      const speaker = speakerOf(segmentAt(words[0].charStart));
+      return cuesOfWords(words, limits).map((cue) => Object.assign(cue, speaker));
+    })
     // The speakers of a call may be listed one after the other.
     .sort((a, b) => a.start - b.start);
   // A word may have no length, and its cue must have some.

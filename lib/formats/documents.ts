@@ -1,5 +1,6 @@
 import { mismatch, refusal } from '../core/errors';
 import type { TextInput } from '../transcript/segment-types';
+import { declaredLanguage } from './declared-language';
 import { looksLikeLrc, parseLrc } from './lrc';
 import { htmlToText, markdownToText } from './markup';
 import { looksLikeSubtitles, parseSubtitles, type Subtitles } from './parse-subtitles';
@@ -11,22 +12,30 @@ export interface SourceDocument {
   text: TextInput;
   /** For SRT, WebVTT and LRC. Pass it to a subtitle writer as `retime`. */
   subtitles?: Subtitles;
+  /** The code of the language that JSON, WebVTT or HTML declares. Pass it on as `language`. */
+  language?: string;
 }
 
 interface Reader {
   extensions: string[];
   /** Whether a file of any other name is of this kind. */
   fits?: (source: string) => boolean;
-  read: (source: string, name: string) => SourceDocument;
+  read: (source: string, name: string) => Omit<SourceDocument, 'language'> & { language?: unknown };
 }
 
 const timed = (subtitles: Subtitles): SourceDocument => ({ text: subtitles.segments, subtitles });
+
+const VTT_LANGUAGE = /^Language: *(\S+)/m;
+const HTML_LANGUAGE = /<html\b[^<>]{0,1000}?[\s:]lang=["']?([\w-]+)/i;
 
 const READERS: Reader[] = [
   {
     extensions: ['.srt', '.vtt'],
     fits: looksLikeSubtitles,
-    read: (source, name) => timed(parseSubtitles(source, name)),
+    read: (source, name) => {
+      const subtitles = parseSubtitles(source, name);
+      return { ...timed(subtitles), language: VTT_LANGUAGE.exec(subtitles.cues[0].before)?.[1] };
+    },
   },
   {
     extensions: ['.lrc'],
@@ -38,12 +47,12 @@ const READERS: Reader[] = [
     extensions: ['.html', '.htm', '.xhtml'],
     fits: (source) =>
       /^\s*(?:<[?!][^>]*>\s*){0,9}<(?:!doctype html|html|head|body|p|div|h1)[\s>]/i.test(source),
-    read: (source) => ({ text: htmlToText(source) }),
+    read: (source) => ({ text: htmlToText(source), language: HTML_LANGUAGE.exec(source)?.[1] }),
   },
   {
     extensions: ['.json', '.jsonl'],
     fits: (source) => /^\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:/.test(source),
-    read: (source, name) => ({ text: parseWhisper(source, name) }),
+    read: parseWhisper,
   },
 ];
 
@@ -76,7 +85,11 @@ export function parseDocument(content: string, name = 'text'): SourceDocument {
   const reader =
     READERS.find(({ extensions }) => extensions.some((one) => name.toLowerCase().endsWith(one))) ??
     READERS.find(({ fits }) => fits?.(source));
-  if (reader) return reader.read(source, name);
+  if (reader) {
+    const { language: declared, ...document } = reader.read(source, name);
+    const language = declaredLanguage(declared);
+    return language ? { ...document, language } : document;
+  }
   for (const [kind, signature] of Object.entries(OTHER_DOCUMENTS)) {
     if (!signature.test(source)) continue;
     const expected = 'plain text, SRT, WebVTT, LRC, Markdown, HTML or JSON';

@@ -13,8 +13,11 @@ export function printable(text: string): string {
   return text.replace(/\p{Cc}/gu, '');
 }
 
+/** Anything but single spaces between words. */
+const UNTIDY = /[^\S ]|\p{Cc}|^ | $| {2}/u;
+
 export function singleLine(text: string): string {
-  return /[\s\p{Cc}]/u.test(text) ? printable(text.replace(/\s+/g, ' ')).trim() : text;
+  return UNTIDY.test(text) ? printable(text.replace(/\s+/g, ' ')).trim() : text;
 }
 
 /**

@@ -27,11 +27,11 @@ export function parseExactJson(source: string, place: string): unknown {
   return root[0];
 }
 
-/** As `JSON.stringify`, which refuses bigints. */
+/** As `JSON.stringify`, which refuses bigints. They pass through it behind a tag, as above. */
 export function toExactJson(value: unknown): string {
-  const tag = crypto.randomUUID();
+  let tag: string | undefined;
   const json = JSON.stringify(value, (_, item: unknown) =>
-    typeof item === 'bigint' ? `${tag}${item}` : item,
+    typeof item === 'bigint' ? `${(tag ??= crypto.randomUUID())}${item}` : item,
   );
-  return json.includes(tag) ? json.replace(new RegExp(`"${tag}(-?\\d+)"`, 'g'), '$1') : json;
+  return tag ? json.replace(new RegExp(`"${tag}(-?\\d+)"`, 'g'), '$1') : json;
 }

@@ -32,7 +32,10 @@ const LEANS_ON_NEXT = new Set(
   'a an the of to in on at by for from with into and or but my your his its our their i'.split(' '),
 );
 
-const COST = { clause: 0, beforeConjunction: 4, midPhrase: 7, stranding: 12 };
+/** In any language with spaces, most words this short are articles, prepositions and the like. */
+const SHORT_WORD = /^\p{Ll}{1,3}$/u;
+
+const COST = { clause: 0, beforeConjunction: 4, midPhrase: 7, afterShortWord: 10, stranding: 12 };
 /** A pause this long is as good a place to break as a comma. */
 const CLAUSE_PAUSE_SECONDS = 0.4;
 
@@ -43,7 +46,7 @@ function grammarCost(before: string, after: string): number {
   if (OPENS_ASIDE.test(after) || OPENS_CLAUSE.has(after.toLowerCase())) {
     return COST.beforeConjunction;
   }
-  return COST.midPhrase;
+  return SHORT_WORD.test(before) ? COST.afterShortWord : COST.midPhrase;
 }
 
 /**

@@ -14,9 +14,10 @@ import {
 import { WORD_JOINER } from './escape';
 import { type Subtitles, toSubtitles } from './parse-subtitles';
 import { retimeCues } from './retime';
+import { withShownSegments } from './segments';
 import type { SubtitleOptions } from './subtitles';
 import { isTimed, toCentiseconds } from './times';
-import { checkArguments, linesOf, mended, splitBefore } from './transcript';
+import { checkArguments, lineSplitter, mended, splitBefore } from './transcript';
 
 const WORD_TIME = /[<[]\d+:\d\d(?:[.:]\d+)?[>\]]/g;
 /** The parser would drop this, as in "[00:10.00][Chorus]", for a tag that it does not know. */
@@ -93,14 +94,15 @@ function lyricCues(transcript: Transcript, options: SubtitleOptions): Cue[] {
   if (options.retime) return retimeCues(transcript, options.retime, limits);
   if (options.keepLines === false) return toCues(transcript, options);
   const sentenceStarts = new Set(transcript.sentences.map(({ charStart }) => charStart));
-  const cues = linesOf(transcript, mended(transcript.words, transcript.text)).flatMap((line) => {
+  const words = mended(withShownSegments(transcript).words, transcript.text);
+  const cues = lineSplitter(transcript)(words).flatMap((line) => {
     const isVerse =
-      line.length < transcript.words.length &&
+      line.length < words.length &&
       line[line.length - 1].charEnd - line[0].charStart <= MAX_VERSE_LENGTH;
     const span = spokenSpan(line);
     if (isVerse && span) return { ...span, lines: [toCueWords(line)] };
     const sentences = splitBefore(line, ({ charStart }) => sentenceStarts.has(charStart));
-    return sentences.flatMap((words) => cuesOfWords(words, limits));
+    return sentences.flatMap((sentence) => cuesOfWords(sentence, limits));
   });
   return cues.sort((a, b) => a.start - b.start);
 }

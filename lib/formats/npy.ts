@@ -27,7 +27,7 @@ interface Header {
 }
 
 function invalid(name: string, problem: string): CtcAlignError {
-  return refusal('ERR_INVALID_FILE', name, `${problem}`);
+  return refusal('ERR_INVALID_FILE', name, problem);
 }
 
 function readHeader(bytes: Buffer, name: string): Header {

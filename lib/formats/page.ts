@@ -5,7 +5,7 @@ import { escapeHtml, printable, singleLine } from './escape';
 import { DOUBTFUL_BELOW, MARKS, type Mark } from './page-marks';
 import { readName } from './tables';
 import { clock, isTimed } from './times';
-import { checkArguments, durationOf, isMissing, linesOf, wordsBySentence } from './transcript';
+import { checkArguments, durationOf, isMissing, lineSplitter, wordsBySentence } from './transcript';
 
 /** Options of `toHtml`. */
 export interface HtmlOptions {
@@ -18,7 +18,7 @@ export interface HtmlOptions {
 type Span = TimeRange & { heard?: string | null };
 
 /** In base64 this is two thirds of the longest string that V8 allows. */
-const MAX_PAGE_AUDIO_BYTES = 256 * 2 ** 20;
+export const MAX_PAGE_AUDIO_BYTES = 256 * 2 ** 20;
 /** A browser lays out a section only when it comes into view. */
 const ROWS_IN_SECTION = 20;
 /** Of what was heard in extra speech, the text shows this much. The rest is shown on a click. */
@@ -95,7 +95,7 @@ function rowsHtml(transcript: Transcript): string[] {
   };
   const extraRows = (time: number): string[] =>
     takeExtrasBefore(time).map((span) => rowHtml(span.start, extraHtml(span)));
-  const lines = wordsBySentence(transcript).flatMap((words) => linesOf(transcript, words));
+  const lines = wordsBySentence(transcript).flatMap(lineSplitter(transcript));
   const rows = lines.flatMap((words) => {
     const start = words.find(isTimed)?.start;
     const before = extraRows(start ?? 0);

@@ -5,7 +5,7 @@ import { singleLine, WORD_JOINER } from './escape';
 import { countCarriedLines } from './rolling';
 
 /** A cue of a subtitle file. `charStart` and `charEnd` point into `Subtitles.text`. */
-export interface SourceCue extends TextRange {
+export interface SourceCue extends Readonly<TextRange> {
   /** The times that the file gave it, in seconds. */
   readonly start: number;
   readonly end: number;
@@ -42,6 +42,9 @@ type ReadCue = Omit<SourceCue, keyof TextRange | 'carried'> & {
   speaker?: string | undefined;
 };
 
+/** A line of times, and its place among the file's lines. */
+type TimingLine = Pick<SourceCue, 'start' | 'end' | 'settings'> & { at: number };
+
 const TIME = String.raw`(?:(\d+):)?(\d\d?):(\d\d?)(?:[.,:](\d+))?`;
 const TIMING_LINE = new RegExp(String.raw`^\s*${TIME}\s*--?>\s*${TIME}(\s.*)?$`);
 const BROKEN_TIMING_LINE = /^\s*-?\d+:\d.{0,20}-->|-->\s*\d+:\d+:\d/;
@@ -51,6 +54,7 @@ const VTT_SIGNATURE = /^\s*WEBVTT(?:\s|$)/;
 /** Readings above Chinese characters repeat the word, and nobody says it twice. */
 const RUBY_TEXT = /<rt>[^<>]*/g;
 const VOICE = /^\s*<v(?:\.[^\s<>]*)?\s([^<>]+)>/;
+const MAY_HAVE_MARKUP = /[<{\\&\u2060]/;
 const MARKUP: Record<SubtitleFormat, RegExp> = {
   srt: /<\/?(?:[bius]|font|span)(?:\s[^<>]*)?>|(?<!\\)\{\\[^{}]*\}/gi,
   vtt: /<\/?[a-z\d][^<>]*>|\{\\an\d\}/gi,
@@ -71,6 +75,7 @@ function decodeEntities(text: string): string {
 
 /** What a player shows of a cue's lines. */
 export function plainText(payload: string, format: SubtitleFormat): string {
+  if (!MAY_HAVE_MARKUP.test(payload)) return payload;
   const bare = payload
     .replace(RUBY_TEXT, '')
     .replace(/<br ?\/?>|\\N/g, '\n')
@@ -78,17 +83,26 @@ export function plainText(payload: string, format: SubtitleFormat): string {
   return decodeEntities(bare).replaceAll(`\\{${WORD_JOINER}`, '{').replaceAll(WORD_JOINER, '');
 }
 
-function toSeconds([hours = '0', minutes, seconds, fraction = '0']: string[]): number {
-  return Number(hours) * 3600 + Number(minutes) * 60 + Number(`${seconds}.${fraction}`);
+/** The time whose four fields begin at `at` in a match of `TIMING_LINE`. */
+function toSeconds(fields: readonly string[], at: number): number {
+  const seconds = Number(`${fields[at + 2]}.${fields[at + 3] ?? 0}`);
+  return Number(fields[at] ?? 0) * 3600 + Number(fields[at + 1]) * 60 + seconds;
 }
 
-function findTimingLines(lines: readonly string[], name: string): number[] {
-  return lines.flatMap((line, at) => {
-    if (TIMING_LINE.test(line)) return at;
-    if (!BROKEN_TIMING_LINE.test(line)) return [];
-    const expected = 'times such as 00:01:02,500 --> 00:01:04,000';
-    throw mismatch('ERR_INVALID_FILE', `${name}, line ${at + 1}`, expected, line);
+function findTimingLines(lines: readonly string[], name: string): TimingLine[] {
+  const found: TimingLine[] = [];
+  lines.forEach((line, at) => {
+    if (!line.includes('->')) return;
+    const fields = TIMING_LINE.exec(line);
+    if (fields) {
+      const settings = fields[9]?.trim() ?? '';
+      found.push({ at, start: toSeconds(fields, 1), end: toSeconds(fields, 5), settings });
+    } else if (BROKEN_TIMING_LINE.test(line)) {
+      const expected = 'times such as 00:01:02,500 --> 00:01:04,000';
+      throw mismatch('ERR_INVALID_FILE', `${name}, line ${at + 1}`, expected, line);
+    }
   });
+  return found;
 }
 
 /**
@@ -119,12 +133,9 @@ export function toSubtitles(
   after: string,
   isRolling = false,
 ): Subtitles {
-  const segments = read.map(({ start, end, text, speaker }) => ({
-    start,
-    end,
-    text,
-    ...(speaker && { speaker }),
-  }));
+  const segments = read.map(({ start, end, text, speaker }) =>
+    speaker ? { start, end, text, speaker } : { start, end, text },
+  );
   const { text, ranges } = joinSegments(segments);
   const cues = read.map(({ start, end, before, settings, payload, carried = 0 }, at) => ({
     start,
@@ -133,7 +144,8 @@ export function toSubtitles(
     settings,
     payload,
     carried,
-    ...ranges[at],
+    charStart: ranges[at].charStart,
+    charEnd: ranges[at].charEnd,
   }));
   return { format, text, segments, cues, after, isRolling };
 }
@@ -174,25 +186,26 @@ export function parseSubtitles(source: string, name = 'subtitles'): Subtitles {
     );
   }
   let taken = 0;
-  const blocks = timingLines.map((at, index) => {
-    const fields = TIMING_LINE.exec(lines[at]) as string[];
+  const blocks = timingLines.map(({ at, start, end, settings }, index) => {
     const before = `${lines.slice(taken, at).join('\n')}\n`.trimStart();
-    taken = payloadEnd(lines, at + 1, timingLines[index + 1] ?? lines.length, format === 'vtt');
+    taken = payloadEnd(lines, at + 1, timingLines[index + 1]?.at ?? lines.length, format === 'vtt');
     const spaceAfter = /^\s+$/.test(lines[taken] ?? '') && lines[taken + 1]?.trim() === '' ? 1 : 0;
     const written = lines.slice(at + 1, taken + spaceAfter);
-    const [start, end] = [toSeconds(fields.slice(1, 5)), toSeconds(fields.slice(5, 9))];
     const shown = written.map((line) => singleLine(plainText(line, format))).filter(Boolean);
-    return { start, end, before, settings: fields[9]?.trim() ?? '', written, lines: shown };
+    return { start, end, before, settings, written, lines: shown };
   });
   const carriedLines = countCarriedLines(blocks);
-  const cues = blocks.map((block, at): ReadCue => {
+  const cues = blocks.map(({ start, end, before, settings, written }, at): ReadCue => {
     // In rolling WebVTT, a line of one space keeps the other line in its place.
-    const kept = block.written.filter(carriedLines && format === 'vtt' ? Boolean : isFilled);
+    const kept = written.filter(carriedLines && format === 'vtt' ? Boolean : isFilled);
     const payload = kept.join('\n');
     const carried = carriedLines ? carriedLength(kept, carriedLines[at], format) : 0;
     const own = payload.slice(carried);
     return {
-      ...block,
+      start,
+      end,
+      before,
+      settings,
       payload,
       carried,
       text: plainText(own, format),

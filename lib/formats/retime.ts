@@ -6,6 +6,7 @@ import type { TimeRange, Transcript, Word } from '../transcript/types';
 import { type Cue, type CueLimits, holdBriefCues, toCueWords } from './cues';
 import { plainText, type SourceCue, type Subtitles } from './parse-subtitles';
 import { keepRolling } from './rolling';
+import { speakerOf } from './segments';
 import { isTimed, timestamp, toMilliseconds } from './times';
 import { splitAtSpaces, splitBefore } from './transcript';
 
@@ -64,10 +65,11 @@ export function retimeCues(transcript: Transcript, subtitles: Subtitles, limits:
   );
   const startsLine = (word: Word, previous: Word): boolean =>
     transcript.text.slice(previous.charEnd, word.charStart).includes('\n');
-  const cues = words.map((own): Cue => ({
+  const cues = words.map((own, at): Cue => ({
     start: 0,
     end: 0,
     lines: splitBefore(own, startsLine).map(toCueWords),
+    ...speakerOf(subtitles.segments[at]),
   }));
   keepRightTimes(old, places).forEach((span, at) => Object.assign(cues[worded[at]], span));
   if (!subtitles.isRolling) return holdBriefCues(cues, limits);

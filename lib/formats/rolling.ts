@@ -13,21 +13,48 @@ interface ShownCue extends TimeRange {
 const MAX_CARRIED_LINES = 3;
 /** Between two cues YouTube puts one of 10 ms, which holds the finished line. */
 const HOLD_SECONDS = 0.1;
+/** Retiming lengthens a cue by at most this much to reach the next. */
 const MAX_ADDED_SECONDS = 2;
+const BETWEEN_WORDS = /[\s\p{P}]+/u;
+
+/** Captions are corrected by hand, and often in only one of the cues that show a line. */
+function isEditOf(line: string, original: string): boolean {
+  const [words, others] = [line, original].map((text) =>
+    text.toLowerCase().split(BETWEEN_WORDS).filter(Boolean),
+  );
+  const known = new Set(others);
+  const shared = words.filter((word) => known.has(word)).length;
+  return shared > 0 && 2 * shared >= Math.max(words.length, others.length);
+}
+
+function isBrief({ start, end }: TimeRange): boolean {
+  return end > start && end - start < HOLD_SECONDS;
+}
+
+function countRepeats(cue: ShownCue, previous: ShownCue): number {
+  const { start, end, lines, written } = cue;
+  const before = previous.lines;
+  // A speaker may say a line twice, so a cue's last line is its own unless the cue is a hold.
+  // New words stand in the lower row, and a held line in the upper.
+  const mayHold = written[0]?.trim() && (end - start < HOLD_SECONDS || lines.length === 1);
+  const most = Math.min(lines.length - (mayHold ? 0 : 1), before.length, MAX_CARRIED_LINES);
+  const followsOn = Math.abs(start - previous.end) < HOLD_SECONDS;
+  for (let count = most; count > 0; count--) {
+    const mayBeEdited = followsOn && (count < lines.length || isBrief(cue));
+    const repeats = (line: string, step: number): boolean => {
+      const original = before[before.length - count + step];
+      return line === original || (mayBeEdited && isEditOf(line, original));
+    };
+    if (lines.slice(0, count).every(repeats)) return count;
+    // A hold shows no new words, and the cue after it repeats it, however they were rewritten.
+    if (count === 1 && mayBeEdited && isBrief(cue) !== isBrief(previous)) return count;
+  }
+  return 0;
+}
 
 /** How many lines of each cue repeat the cue before. Undefined if the captions do not roll. */
 export function countCarriedLines(cues: readonly ShownCue[]): number[] | undefined {
-  const counts = cues.map(({ start, end, lines, written }, at) => {
-    const before = cues[at - 1]?.lines ?? [];
-    const repeats = (count: number): boolean =>
-      lines.slice(0, count).every((line, step) => line === before[before.length - count + step]);
-    // A speaker may say a line twice, so a cue's last line is its own unless the cue is a hold.
-    // New words stand in the lower row, and a held line in the upper.
-    const mayHold = written[0]?.trim() && (end - start < HOLD_SECONDS || lines.length === 1);
-    let count = Math.min(lines.length - (mayHold ? 0 : 1), before.length, MAX_CARRIED_LINES);
-    while (count > 0 && !repeats(count)) count--;
-    return Math.max(count, 0);
-  });
+  const counts = cues.map((cue, at) => (at === 0 ? 0 : countRepeats(cue, cues[at - 1])));
   const growing = counts.filter((count, at) => count > 0 && count < cues[at].lines.length).length;
   const speaking = counts.filter((count, at) => count < cues[at].lines.length).length;
   const carrying = counts.filter((count) => count > 0).length;

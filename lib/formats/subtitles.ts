@@ -78,7 +78,8 @@ export function toVtt(transcript: Transcript, options: SubtitleOptions = {}): st
   const cues = cuesOf(transcript, options);
   if (options.retime?.format === 'vtt') return rewriteTimes(transcript, options.retime, cues);
   const blocks = cues.filter(hasText).map((cue) => {
-    const text = vttText(cue, options.wordTimes ?? true);
+    const voice = cue.speaker ? `<v ${escapeVtt(cue.speaker)}>` : '';
+    const text = voice + vttText(cue, options.wordTimes ?? true);
     return `${timestamp(cue.start, '.')} --> ${timestamp(cue.end, '.')}\n${text}\n\n`;
   });
   return `WEBVTT\n\n${blocks.join('')}`;
@@ -111,7 +112,9 @@ export function toAss(transcript: Transcript, options: SubtitleOptions = {}): st
     .filter(hasText)
     .map((cue) => {
       const text = assText(cue, options.wordTimes ?? true);
-      return `Dialogue: 0,${assTime(cue.start)},${assTime(cue.end)},Default,,0,0,0,,${text}\n`;
+      // A comma would end the field.
+      const name = cue.speaker?.replaceAll(',', ';') ?? '';
+      return `Dialogue: 0,${assTime(cue.start)},${assTime(cue.end)},Default,${name},0,0,0,,${text}\n`;
     });
   return ASS_HEADER + events.join('');
 }

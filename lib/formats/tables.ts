@@ -2,7 +2,7 @@ import { mismatch } from '../core/errors';
 import type { Transcript } from '../transcript/types';
 import { escapeCell, printable, singleLine } from './escape';
 import { toExactJson } from './exact-json';
-import { joinAll } from './join';
+import { joinAll, joinBlocks } from './join';
 import { decimalSeconds, isTimed, toMilliseconds } from './times';
 import { byChannel, checkArguments, type Level, piecesAt } from './transcript';
 
@@ -18,13 +18,26 @@ export interface CtmOptions {
   name?: string | undefined;
 }
 
-function jsonField([key, value]: [string, unknown]): string {
+const NEXT_ITEM = ',\n    ';
+
+/**
+ * One call for a block of words is much faster than a call for each. The lines are then broken
+ * after each word's characters. No string can hold that pattern, since its quotes would be escaped.
+ */
+function wordLines(words: readonly unknown[]): string {
+  return JSON.stringify(words).slice(1, -1).replaceAll(']},{"text":', `]}${NEXT_ITEM}{"text":`);
+}
+
+function itemLines(key: string, items: readonly unknown[]): string {
+  if (key === 'words') return joinBlocks(items, wordLines, NEXT_ITEM);
   // Only segments hold the caller's own values, which may be bigints.
   const write = key === 'segments' ? toExactJson : JSON.stringify;
-  const text =
-    Array.isArray(value) && value.length > 0
-      ? `[\n    ${joinAll(value, (item) => write(item), ',\n    ')}\n  ]`
-      : JSON.stringify(value);
+  return joinAll(items, (item) => write(item), NEXT_ITEM);
+}
+
+function jsonField([key, value]: [string, unknown]): string {
+  const isList = Array.isArray(value) && value.length > 0;
+  const text = isList ? `[\n    ${itemLines(key, value)}\n  ]` : JSON.stringify(value);
   return `  ${JSON.stringify(key)}: ${text}`;
 }
 
@@ -32,7 +45,8 @@ function jsonField([key, value]: [string, unknown]): string {
 export function toJson(transcript: Transcript): string {
   checkArguments(transcript);
   const fields = Object.entries(transcript).filter(([, value]) => value !== undefined);
-  return `{\n${fields.map(jsonField).join(',\n')}\n}\n`;
+  // Adding strings copies none of them, where `join` would copy all the words once more.
+  return `{\n${fields.map(jsonField).reduce((all, field) => `${all},\n${field}`)}\n}\n`;
 }
 
 function tsvTime(seconds: number | null): string {

@@ -3,9 +3,11 @@ import { checkOptions } from '../core/options';
 import { wordMender } from '../text/hyphenation';
 import { findLineStarts } from '../text/verse';
 import { graphemes } from '../text/words';
+import { channelOf } from '../transcript/segments/channels';
 import { spokenSpan } from '../transcript/segments/spans';
 import { wordsByRange } from '../transcript/segments/text';
 import type { Transcript, Word } from '../transcript/types';
+import { findRunOns } from './segments';
 
 /** Catches what is not a transcript at all, such as a promise of one. */
 export function checkArguments(transcript: Transcript, options: object = {}): void {
@@ -64,22 +66,20 @@ export function splitBefore(
   return runs;
 }
 
-const lineStarts = new WeakMap<Transcript, Set<number>>();
-
-/** A run of words, grouped by the lines of verse or lyrics. A sentence of prose is one group. */
-export function linesOf(transcript: Transcript, words: readonly Word[]): Word[][] {
-  const starts = lineStarts.get(transcript) ?? findLineStarts(transcript.text ?? '');
-  lineStarts.set(transcript, starts);
-  return splitBefore(words, ({ charStart }) => starts.has(charStart));
+/** Gives a function that groups words by the lines of verse or lyrics. Prose stays one group. */
+export function lineSplitter(transcript: Transcript): (words: readonly Word[]) => Word[][] {
+  const starts = findLineStarts(transcript.text ?? '');
+  for (const offset of findRunOns(transcript)) starts.delete(offset);
+  return (words) => splitBefore(words, ({ charStart }) => starts.has(charStart));
 }
 
 /** The words and sentences of each channel, from 0. Those of different channels may overlap in time. */
 export function byChannel(transcript: Transcript): [channel: number, part: Transcript][] {
   const { segments = [], words, sentences } = transcript;
   const channels = new Array<number>(words.length).fill(0);
-  for (const { channel, wordStart, wordEnd } of segments) {
+  for (const segment of segments) {
     // Segments with no channel, beside some that have one, were heard in the mix.
-    channels.fill(typeof channel === 'number' ? channel : -1, wordStart, wordEnd);
+    channels.fill(channelOf(segment) ?? -1, segment.wordStart, segment.wordEnd);
   }
   const used = [...new Set(channels)].sort((a, b) => a - b);
   if (used.length < 2) return [[Math.max(used[0] ?? 0, 0), transcript]];

@@ -57,9 +57,8 @@ function parseValues(source: string, name: string): unknown {
   );
 }
 
-/** The segments of a JSON transcript, or its text if it has only that. Errors call it `name`. */
-export function parseWhisper(source: string, name: string): TextInput {
-  const root = parseValues(source, name);
+/** The segments of a JSON transcript, or its text if it has only that. */
+function textOf(root: unknown, name: string): TextInput {
   const fields = isObject(root) ? root : {};
   const key = LISTS.find((one) => Array.isArray(fields[one]));
   const list = Array.isArray(root) ? root : key && fields[key];
@@ -77,6 +76,15 @@ export function parseWhisper(source: string, name: string): TextInput {
     );
   }
   return toSegments(list, `${name}: ${key ?? 'segments'}`);
+}
+
+/** Reads a JSON transcript, and the language as it names it. Errors call it `name`. */
+export function parseWhisper(source: string, name: string): { text: TextInput; language: unknown } {
+  const root = parseValues(source, name);
+  const fields = isObject(root) ? root : {};
+  // whisper.cpp has it under `result`.
+  const { language } = isObject(fields.result) ? fields.result : fields;
+  return { text: textOf(root, name), language };
 }
 
 /** As in WhisperX, a word that could not be aligned has neither times nor a score. */

@@ -1,5 +1,6 @@
 const fs = require('node:fs');
 const { toNpy } = require('../../dist');
+const { speak } = require('../text/speak');
 const { rowsOf, TEXT, workspace } = require('./workspace');
 
 const { path, read, write, copy, exists, run } = workspace();
@@ -55,6 +56,18 @@ test('segments come back as segments, and the note names those that were not hea
       .join(' '),
   ).toBe(TEXT);
   expect(read('out.srt')).toBe(run('logits.npy transcript.txt -f srt').stdout);
+});
+
+test("a file's own language is used, unless --language names another", () => {
+  const { logits, vocabulary } = speak('wir sind zwolf leute');
+  write('in/a.npy', toNpy(logits));
+  write('in/a.vocab.json', JSON.stringify(vocabulary));
+  write('in/a.json', '{"language": "de", "segments": [{"text": "Wir sind 12 Leute."}]}');
+  const spoken = (json) => JSON.parse(json).words[2].spoken;
+  expect(spoken(run('in/a.npy in/a.json -f json').stdout)).toBe('zwölf');
+  expect(spoken(run('in/a.npy in/a.json -f json -l en').stdout)).not.toBe('zwölf');
+  run('in -o out');
+  expect(spoken(read('out/a.json'))).toBe('zwölf');
 });
 
 test('a manifest takes segments, and keeps every digit of an id', () => {

@@ -1,3 +1,4 @@
+const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const api = require('../../dist');
 const { rowsOf, TEXT, workspace } = require('./workspace');
@@ -166,3 +167,18 @@ test('help and the version go to standard output', () => {
   });
   expect(run('--version').stdout).toBe(`${require('../../package.json').version}\n`);
 });
+
+// A limit on a file's size ends a write early, as a full disk does.
+(process.platform === 'win32' ? test.skip : test).each(['writeWhole', 'writeWholeSync'])(
+  '%s fails, and keeps the old file, if only a part could be written',
+  (name) => {
+    write('out.txt', 'old');
+    const script = `process.on('SIGXFSZ', () => {});
+      (async () => require(process.argv[1]).${name}('out.txt', 'x'.repeat(9000)))()
+        .catch(({ code }) => console.log(code))`;
+    const module = require.resolve('../../dist/formats/write-file');
+    const args = ['-c', 'ulimit -f 2; exec "$@"', 'sh', process.execPath, '-e', script, module];
+    const { stdout } = spawnSync('sh', args, { cwd: path('.'), encoding: 'utf8' });
+    expect([stdout, read('out.txt')]).toEqual(['EFBIG\n', 'old']);
+  },
+);

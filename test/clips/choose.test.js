@@ -198,3 +198,30 @@ test('refuses a stored transcript that does not tell what was spoken', () => {
   delete transcript.words[0].spoken;
   expect(() => chooseClips(transcript)).toThrow(/Align the recording again/);
 });
+
+describe('a clip has one speaker', () => {
+  const SPEECH = 'is it far _ not at all _ we shall see';
+  const JOINED = { minSeconds: 2.5 };
+
+  test('by the segments, which name it', async () => {
+    const segments = [
+      { text: 'Is it far?', speaker: 'Ann' },
+      { text: 'Not at all.', speaker: 'Ben' },
+      { text: 'We shall see.', speaker: 'Ben' },
+    ];
+    const choice = await choose(SPEECH, segments, JOINED);
+    expect(choice.clips).toMatchObject([{ text: 'Not at all. We shall see.', speaker: 'Ben' }]);
+    expect(reasonsOf(choice)).toEqual([['too short']]);
+  });
+
+  test.each(['BEN:', '>>', '-'])('by the mark %s in the text', async (mark) => {
+    const { clips } = await choose(SPEECH, `Is it far?\n${mark} Not at all. We shall see.`, JOINED);
+    expect(clips.map(({ spoken }) => spoken)).toEqual(['Not at all We shall see']);
+  });
+
+  test('even where the next one answers with no pause', async () => {
+    const segments = ['Is it far?', 'Not at all.'].map((text, speaker) => ({ text, speaker }));
+    const choice = await choose('is it far not at all', segments);
+    expect([choice.clips, reasonsOf(choice)]).toEqual([[], [['two speakers']]]);
+  });
+});

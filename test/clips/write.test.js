@@ -1,6 +1,7 @@
 const fs = require('node:fs');
 const { Readable } = require('node:stream');
 const { writeClips } = require('../../dist/audio');
+const { ClipFolder } = require('../../dist/audio/clip-folder');
 const { seeded } = require('../support/random');
 const { workspace } = require('../cli/workspace');
 const { align, speak } = require('../text/speak');
@@ -73,6 +74,71 @@ test.each([0, 0.1])(
     ]);
   },
 );
+
+test.each([
+  ['a closely trimmed recording is kept', 0.02, []],
+  ['one that stops inside a word is not', 0, ['cut off']],
+])('%s', async (_, silence, reasons) => {
+  const whole = await transcribe();
+  const { end } = whole.words.at(-1);
+  const transcript = { ...whole, duration: end + silence };
+  const isLoud = (time) => whole.sentences.some((one) => one.start <= time && time < one.end);
+  const samples = noise(transcript, 8000).samples.map((value, at) => value * isLoud(at / 8000));
+  const audio = { samples, sampleRate: 8000 };
+  const { leftOut } = await writeClips(audio, transcript, path('set'), OPTIONS);
+  expect(leftOut.map(({ faults }) => faults[0].reason)).toEqual(reasons);
+});
+
+test('a recording that was renamed is not listed twice, and a copy keeps its own lines', async () => {
+  const transcript = await transcribe();
+  const add = (name) => writeClips(path(name), transcript, path('set'), OPTIONS);
+  const sources = () =>
+    manifest()
+      .map(({ source }) => source[3])
+      .join('');
+  record('a.wav', transcript);
+  await add('a.wav');
+  fs.renameSync(path('a.wav'), path('b.wav'));
+  await add('b.wav');
+  expect([sources(), stored().length]).toEqual(['bbb', 3]);
+  record('c.wav', transcript);
+  await add('c.wav');
+  expect(sources()).toBe('bbbccc');
+});
+
+test('a deleted recording keeps its clips, though another has the same opening', async () => {
+  const transcript = await transcribe();
+  record('a.wav', transcript);
+  await writeClips(path('a.wav'), transcript, path('set'), OPTIONS);
+  const wav = fs.readFileSync(path('a.wav'));
+  fs.rmSync(path('a.wav'));
+  wav.subarray(Math.floor(wav.length / 4) * 2).reverse();
+  write('b.wav', wav);
+  await writeClips(path('b.wav'), transcript, path('set'), OPTIONS);
+  expect([manifest().length, stored().length]).toEqual([6, 5]);
+});
+
+test('redoing many recordings rewrites the lists a bounded number of times', () => {
+  const fill = (folder, text, check = () => {}) => {
+    for (let at = 0; at < 650; at++) {
+      const row = { source: `${at}`, file_name: `audio/${`${at}`.padStart(20, '0')}.wav`, text };
+      folder.replace(row.source, { 'metadata.jsonl': [row], 'left-out.jsonl': [] });
+      folder.whenListed(() => check(row));
+    }
+    folder.flush();
+  };
+  fill(new ClipFolder(path('set')), 'old');
+  const versions = new Set();
+  const listed = [];
+  fill(new ClipFolder(path('set')), 'new', (row) => {
+    const text = read('set/metadata.jsonl');
+    versions.add(text);
+    listed.push(text.includes(JSON.stringify(row)));
+  });
+  expect(listed).toEqual(Array(650).fill(true));
+  expect(versions.size).toBeLessThanOrEqual(65);
+  expect(manifest().map(({ text }) => text)).toEqual(Array(650).fill('new'));
+});
 
 test('the lists tell what was kept and what was left out', async () => {
   const transcript = await transcribe(TEXT.replace('dark', 'park'));

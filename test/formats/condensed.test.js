@@ -111,6 +111,32 @@ describe('rolling captions', () => {
     );
   });
 
+  test.each([
+    ['a word', (line) => line.replace(/^\S+/, 'Which,')],
+    ['every word', () => 'Why chew?'],
+  ])('keep their times when %s of a repeated line was corrected', async (_, edit) => {
+    const line = LINES[5].join(' ');
+    const expected = timesOf(await retime(rolling(9)));
+    // The line is held, and then shown above the next one.
+    for (const after of ['\n \n', `\n${LINES[6][0]}<`]) {
+      const edited = rolling(9).replace(line + after, edit(line) + after);
+      expect(edited).not.toBe(rolling(9));
+      const result = await retime(edited);
+      expect(timesOf(result)).toEqual(expected);
+      expect(result.replace(TIME, '')).toBe(edited.replace(TIME, ''));
+    }
+  });
+
+  test('with no holds between them, know a corrected line too', () => {
+    const cues = [
+      'we met in sack ville',
+      'We met in Sackville,\nby the bay',
+      'by the bay\nat dawn',
+    ];
+    const { text } = parseSubtitles(cues.map((one, at) => block(at, at + 1, one)).join(''));
+    expect(text).toBe('we met in sack ville\nby the bay\nat dawn\n');
+  });
+
   test('say each line once in another format', async () => {
     const { segments } = parseSubtitles(await retime(rolling(4), { write: toSrt }));
     expect(segments.map(({ text }) => text.split(' ')[0])).toEqual(LINES.map(([first]) => first));

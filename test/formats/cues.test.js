@@ -49,6 +49,12 @@ test('a lingering word neither unbalances the lines nor leaves its clause', () =
   expect(cueTexts(verse).at(-1)).toMatch(/^Thou that/);
 });
 
+test('in any language, a line does not end with a short word if it need not', () => {
+  expect(cueTexts('Hai installato ed eseguito con successo il nuovo programma')).toEqual([
+    'Hai installato ed eseguito\ncon successo il nuovo programma',
+  ]);
+});
+
 test('a title stays with its name', () => {
   expect(cueTexts('Please go ask Mr. Jones right now', { maxLineLength: 22 })).toEqual([
     'Please go ask\nMr. Jones right now',

@@ -159,3 +159,17 @@ test.each([
   ['{\\rtf1 Hi}', 'rich text'],
   ['<?xml version="1.0"?><tt><p>Hi</p></tt>', 'XML that is not XHTML'],
 ])('refuses %j', (source, kind) => expect(() => textOf(source)).toThrow(`got ${kind}`));
+
+test.each([
+  ['a.json', '{"language": "de", "segments": [{"text": "Ja"}]}', 'de'],
+  ['a.json', '{"language": "german", "text": "Ja"}', 'de'],
+  ['a.json', '{"result": {"language": "fr"}, "transcription": [{"text": "Oui"}]}', 'fr'],
+  ['a.json', '{"language": "auto", "text": "Ja"}', undefined],
+  ['a.json', '{"language": 7, "text": "Ja"}', undefined],
+  ['a.vtt', 'WEBVTT\nKind: captions\nLanguage: pt-BR\n\n00:01.000 --> 00:02.000\nSim', 'pt-BR'],
+  ['a.vtt', 'WEBVTT\n\n00:01.000 --> 00:02.000\nLanguage: de', undefined],
+  ['a.xhtml', '<html xmlns="x" xml:lang="es"><p lang="fr">Si', 'es'],
+  ['a.html', '<html lang="und"><p>Si', undefined],
+])('%s %j declares the language %s', (name, source, language) => {
+  expect(parseDocument(source, name).language).toBe(language);
+});

@@ -108,3 +108,10 @@ test('an unspoken word that lists no characters still has a row for each', () =>
   sparse.words[0].characters = [];
   expect(api.toTsv(sparse, { level: 'char' })).toBe(rows);
 });
+
+test('JSON has a line for each word, whatever the words hold', () => {
+  const transcript = transcriptOf(`a]},{ ]},{"text": ${'word '.repeat(1100)}`);
+  const json = formatTranscript(transcript, 'json');
+  expect(JSON.parse(json)).toEqual(transcript);
+  expect(json.match(/^ {4}\{.*"characters"/gm)).toHaveLength(1102);
+});

@@ -1,4 +1,4 @@
-const { alignText, toCtm, toCues, toTextGrid } = require('../..');
+const { alignText, toAss, toCtm, toCues, toLrc, toTextGrid, toVtt } = require('../..');
 const { alignAudio } = require('../../dist/audio/align-audio');
 const { seeded } = require('../support/random');
 const { align, babble, covers, said, speak } = require('./speak');
@@ -232,5 +232,89 @@ test.each([
   await expect(alignText(logits, text, { vocabulary })).rejects.toMatchObject({
     code: 'ERR_INVALID_TEXT',
     message: expect.stringContaining(message),
+  });
+});
+
+test.each([
+  ['0', '1'],
+  ['Left', 'right'],
+])('channels may be named %j and %j', async (...names) => {
+  const sides = [speak('hello who is there'), speak('it is only me')];
+  const aligner = {
+    emissions: async (_, { channel }) => ({
+      ...sides[channel].logits,
+      vocabulary: sides[0].vocabulary,
+    }),
+    alignEmissions: alignText,
+  };
+  const given = ['Hello, who is there?', 'It is only me.'].map((text, at) => ({
+    text,
+    channel: names[at],
+  }));
+  const merged = await alignAudio(aligner, 'call.wav', given, {});
+  expect(merged.segments).toMatchObject(names.map((channel) => ({ channel, confirmed: true })));
+  expect(
+    toCtm(merged)
+      .match(/(?<=^audio )\d/gm)
+      .join(''),
+  ).toBe('11112222');
+});
+
+describe('subtitles of segments', () => {
+  const textsOf = (transcript) =>
+    toCues(transcript).map(({ lines }) =>
+      lines
+        .flat()
+        .map(({ text }) => text)
+        .join(' '),
+    );
+  const cuesOf = async (texts) =>
+    textsOf(
+      await alignSegments(
+        speak(said(texts.join(' '))),
+        texts.map((text) => ({ text })),
+      ),
+    );
+
+  test('do not break where Whisper cut a sentence, and keep the lines of a song', async () => {
+    expect(
+      await cuesOf([' Yes. We live at the', ' end of the bay. It is a small', ' town.']),
+    ).toEqual(['Yes.', 'We live at the end of the bay.', 'It is a small town.']);
+    const song = ['we sail at dawn', 'and you stay', 'by the sea'];
+    expect(await cuesOf(song)).toEqual(song);
+  });
+
+  const lines = babble(6, seeded(3));
+  const withThird = async (text) => {
+    const { speech, segments } = perform(lines);
+    const transcript = await alignSegments(speech, segments.with(2, { ...segments[2], text }));
+    return { transcript, third: segments[2] };
+  };
+
+  test('show a segment in other words over its speech', async () => {
+    const text = 'Why, which chair shall we choose?';
+    const { transcript, third } = await withThird(text);
+    expect(transcript.segments[2].confirmed).toBe(false);
+    expect(textsOf(transcript)).toEqual(lines.with(2, text));
+    expect(covers(toCues(transcript)[2], third)).toBe(true);
+    expect(toLrc(transcript, { wordTimes: false })).toContain(text);
+  });
+
+  test.each([
+    ['a loop', lines[1]],
+    ['a text far shorter than the speech', 'Why?'],
+  ])('leave out %s', async (_, text) => {
+    expect(textsOf((await withThird(text)).transcript)).toEqual(lines.toSpliced(2, 1));
+  });
+
+  test('name the speaker in WebVTT and ASS, as text', async () => {
+    const given = [
+      { text: 'Hello there.', speaker: 'Lee, <Ann>\n' },
+      { text: 'Good day.', speaker: 0 },
+    ];
+    const transcript = await alignSegments(speak('hello there good day'), given);
+    const vtt = toVtt(transcript, { wordTimes: false });
+    expect(vtt.match(/^<.*/gm)).toEqual(['<v Lee, &lt;Ann&gt;>Hello there.', '<v 0>Good day.']);
+    expect(toAss(transcript).match(/(?<=^Dialogue.*Default,)[^,]*/gm)).toEqual(['Lee; <Ann>', '0']);
   });
 });

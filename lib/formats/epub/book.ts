@@ -3,9 +3,11 @@ import { bisect } from '../../core/bisect';
 import { refusal } from '../../core/errors';
 import { PARAGRAPH_SEPARATOR } from '../../text/sentences';
 import { MAX_TEXT_LENGTH } from '../../transcript/align-text';
+import type { TextRange } from '../../transcript/segments/text';
+import { declaredLanguage } from '../declared-language';
 import { timestamp, toMilliseconds } from '../times';
 import { Archive } from './archive';
-import { ContentDocument, type TextRange } from './content';
+import { ContentDocument } from './content';
 import { type Heading, readContents } from './contents';
 import { type Clip, clipsIn, readSentences } from './narration';
 import { hasProperty, type Item, linkTo, Package, XHTML } from './package';
@@ -96,9 +98,9 @@ export class Book {
     return new Book(epub, text, chapters, ranges);
   }
 
-  /** The language that the book declares, or an empty string. */
-  get language(): string {
-    return this.epub.file.textOf(this.epub.file.find('language'));
+  /** The language that the book declares. */
+  get language(): string | undefined {
+    return declaredLanguage(this.epub.file.textOf(this.epub.file.find('language')));
   }
 
   /** Writes the book with its narration, once. `words` is what `narrate` gave. */

@@ -2,6 +2,7 @@
 import { decodeHTMLStrict } from 'entities';
 import { bisect } from '../../core/bisect';
 import { PARAGRAPH_SEPARATOR } from '../../text/sentences';
+import type { TextRange } from '../../transcript/segments/text';
 import { BLOCKS, isUnsaid, LINE_SEPARATOR } from '../markup';
 import { type Extent, isElement, prefixOf, type XmlElement, type XmlFile } from './xml';
 
@@ -12,12 +13,6 @@ const OPAQUE = new Set(['math', 'textarea', 'datalist']);
 /** Of the gaps between two pieces of text, the widest is the one that counts. */
 const GAPS = ['', ' ', LINE_SEPARATOR, PARAGRAPH_SEPARATOR];
 const PIECE = /([ \t\r\n]+)|(&#?[\w.-]+;)|&?[^ \t\r\n&]*/g;
-
-/** A range of the text. */
-export interface TextRange {
-  charStart: number;
-  charEnd: number;
-}
 
 /** An element or a run of text, and what it holds of the document's text. */
 interface Part extends TextRange {

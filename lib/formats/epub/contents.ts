@@ -3,7 +3,7 @@ import { escapeHtml } from '../escape';
 import { hasProperty, linkTo, type Package, resolveLink } from './package';
 import { descendants, isElement, markup, XML_DECLARATION, type XmlElement } from './xml';
 
-export const NCX = 'application/x-dtbncx+xml';
+const NCX = 'application/x-dtbncx+xml';
 
 export interface Heading {
   title: string;

@@ -2,9 +2,9 @@
 import { bisect } from '../../core/bisect';
 import { BreakFinder } from '../../text/sentences';
 import { splitWords } from '../../text/words';
+import type { TextRange } from '../../transcript/segments/text';
 import type { Transcript } from '../../transcript/types';
 import { isTimed } from '../times';
-import type { TextRange } from './content';
 
 /** A pause up to this long is played, so that the reading keeps its pace. */
 const LONGEST_PAUSE_SECONDS = 4;

@@ -29,7 +29,7 @@ const CONTEXT_SECONDS = 2;
 const SEARCHED_SECONDS = 15;
 /** Such speech is kept for this long, for one more search when the reader has been found again. */
 const KEPT_SECONDS = 300;
-/** The text that is searched has this many letters for each second, twice what a fast reader says, and some spare. */
+/** How much text is searched for each second of sound: twice what a fast reader says, and some more. */
 const [LETTERS_A_SECOND, SPARE_LETTERS] = [40, 100];
 /** However far a reader has strayed, this many well heard letters show that they are back. */
 const MOST_DOUBT = 12;

@@ -6,14 +6,20 @@ import { joinSegments } from './text';
 
 type Channel = number | undefined;
 
-function channelOf({ channel }: Segment, otherwise: Channel): Channel {
-  return typeof channel === 'number' ? channel : otherwise;
+const SIDES = ['left', 'right'];
+
+/** The channel that a segment names: as a number, as its digits, or as `left` or `right`. */
+export function channelOf({ channel }: Segment): Channel {
+  if (typeof channel !== 'string') return typeof channel === 'number' ? channel : undefined;
+  const name = channel.trim().toLowerCase();
+  if (SIDES.includes(name)) return SIDES.indexOf(name);
+  return /^\d+$/.test(name) ? Number(name) : undefined;
 }
 
 /** The channels that a text needs to hear. `otherwise` is for segments that name none. */
 export function channelsOf(text: TextInput, otherwise: Channel): Channel[] {
   if (typeof text === 'string' || text.length === 0) return [otherwise];
-  return [...new Set(text.map((segment) => channelOf(segment, otherwise)))];
+  return [...new Set(text.map((segment) => channelOf(segment) ?? otherwise))];
 }
 
 function merge(
@@ -60,13 +66,13 @@ export async function alignChannels(
   ) => Promise<Transcript>,
 ): Promise<Transcript> {
   const channels = channelsOf(text, otherwise);
-  const partOf = (segment: Segment): number => channels.indexOf(channelOf(segment, otherwise));
+  const partOf = (segment: Segment): number => channels.indexOf(channelOf(segment) ?? otherwise);
   const count = channels.length;
   if (count === 1) return align(channels[0], text, { done: 0, count });
   // Writers tell the channels apart by this field, so each segment gets it.
   const segments = (text as readonly Segment[]).map((segment) => ({
-    channel: otherwise,
     ...segment,
+    channel: segment.channel ?? otherwise,
   }));
   const parts: Transcript[] = [];
   for (const [done, channel] of channels.entries()) {

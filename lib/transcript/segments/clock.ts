@@ -37,14 +37,14 @@ const BEYOND_CHANCE_LETTERS = 24;
 /** The length of a segment that has a start and no end. */
 const SECONDS_A_LETTER = 0.08;
 
-/** Of two middle values, the one nearer to `expected`. */
+/** Where there are two middle values, this is the point between them that is nearest `expected`. */
 function median(values: readonly number[], expected = 0): number {
   const sorted = values.toSorted((a, b) => a - b);
   const [low, high] = [sorted[(sorted.length - 1) >> 1], sorted[sorted.length >> 1]];
   return Math.min(Math.max(expected, low ?? expected), high ?? expected);
 }
 
-/** Times that are all zero, or all the same, say nothing. */
+/** Each segment's old times, unless they say nothing: times that are zero, or the same for all. */
 function readTimes(segments: readonly OldTimes[], matches: readonly Match[]) {
   const areEqual =
     segments.length > 1 && segments.every(({ start }) => start === segments[0].start);
@@ -71,7 +71,7 @@ function agree(one: Anchor, other: Anchor | undefined): boolean {
   return USUAL_RATES.some((rate) => Math.abs(heard - rate * old) < JUMP_SECONDS);
 }
 
-/** The best evidence of which there is enough. */
+/** The segments whose starts the clock is fitted to. Each doubtful kind is dropped if enough remain. */
 function findAnchors(
   times: readonly (TimeRange | undefined)[],
   matches: readonly Match[],
@@ -167,12 +167,12 @@ export class Clock {
     return isConfirmed(match) && (!span || !expected || overlap(span, expected) > 0);
   }
 
-  /** By the vote of many other segments, which follows a lasting jump and no short one. */
+  /** Where the median offset of many neighbours puts a segment. It follows only a lasting jump. */
   expected(index: number): TimeRange | undefined {
     return this.moved(index, median(this.around(index, VOTERS).map((at) => this.offsets[at])));
   }
 
-  /** By each of the nearest other segments, nearest first. They differ where there is a jump. */
+  /** Where each of its nearest neighbours' offsets puts it, likeliest first. They differ at a jump. */
   possible(index: number): TimeRange[] {
     const old = this.times[index];
     if (!old) return [];
@@ -195,7 +195,7 @@ export class Clock {
     return old && { start: this.rate * old.start + offset, end: this.rate * old.end + offset };
   }
 
-  /** Places in `anchors`, `count` on each side. A segment is no witness for itself. */
+  /** The indexes in `anchors` of a segment's neighbours, `count` on each side, without its own. */
   private around(index: number, count: number): number[] {
     const before = countBefore(this.anchors, (anchor) => anchor.index < index);
     const after = before + (this.anchors[before]?.index === index ? 1 : 0);

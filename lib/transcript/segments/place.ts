@@ -21,7 +21,7 @@ export interface Place extends TimeRange {
   core: TimeRange | undefined;
 }
 
-/** What is known of a segment before its neighbours have had their say. */
+/** What is known of a segment by itself, before overlaps with its neighbours are settled. */
 interface Evidence {
   core: TimeRange | undefined;
   /** Letters before and after the core. With no core, all are before. */

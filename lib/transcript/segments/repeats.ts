@@ -39,7 +39,10 @@ function distance(span: TimeRange, expected: TimeRange | undefined): number {
   return expected ? lengthOf(span) - overlap(span, expected) : 0;
 }
 
-/** Letters matched. A whole segment is worth more than the same letters shared between two. */
+/**
+ * How good a match is, in letters. It counts for less if it is far from its old time, or partial,
+ * so that one whole segment beats the same letters shared between two.
+ */
 function worth({ span, letters, timed, heard }: Match, expected: TimeRange | undefined): number {
   if (!span || (timed < letters / 2 && heard < CHANCE_LETTERS)) return 0;
   const away = distance(span, expected);

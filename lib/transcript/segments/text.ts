@@ -7,8 +7,8 @@ import type { Word } from '../types';
 
 /** A stretch of the source text. */
 export interface TextRange {
-  readonly charStart: number;
-  readonly charEnd: number;
+  charStart: number;
+  charEnd: number;
 }
 
 /** Checks each segment, and returns the length of their joined text. */
@@ -39,7 +39,7 @@ export function joinSegments(segments: readonly Pick<Segment, 'text'>[]) {
 }
 
 /** Whisper.cpp marks the last segment of a turn, where others name the speaker. */
-function endsTurn(segment: Segment, next: Segment | undefined): boolean {
+export function endsTurn(segment: Segment, next: Segment | undefined): boolean {
   const differs = (field: string): boolean => !isDeepStrictEqual(segment[field], next?.[field]);
   return differs('speaker') || differs('channel') || segment.speaker_turn_next === true;
 }

@@ -38,6 +38,17 @@ test('hears each speaker of a call on their own channel, from standard input', (
   );
 });
 
+test('the page plays the track that was aligned, at its place in the film', () => {
+  const tracks = ['-f', 'lavfi', '-i', 'sine=d=8', '-itsoffset', '1.5', '-i', path('speech.wav')];
+  spawnSync('ffmpeg', [...tracks, '-map', '0', '-map', '1', '-c:a', 'flac', path('film.mkv')]);
+  expect(run('film.mkv transcript.txt --track 1 -o a.html -o a.tsv').status).toBe(0);
+  write('page.wav', Buffer.from(/id="audio-bytes">([^<]*)/.exec(read('a.html'))[1], 'base64'));
+  const starts = (tsv) => rowsOf(tsv).map(([start]) => Number(start));
+  expect(starts(run('page.wav transcript.txt').stdout)).toEqual(
+    starts(read('a.tsv')).map((start) => expect.closeTo(start, 1)),
+  );
+});
+
 test('runs a Python command line, and Python reads the result', () => {
   copy('transcript.txt', 'speech.txt');
   const result = run(

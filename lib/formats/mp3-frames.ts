@@ -1,16 +1,18 @@
 // The frames of an MP3 file. The review page runs this too, so that its times are the decoder's.
+import {
+  emptyFrames,
+  type FileBytes,
+  FRAMES_AT_A_TIME,
+  id3Length,
+  type IntactRun,
+  latin1,
+  readIntactFrames,
+} from './frames';
 
-const ID3_HEADER_BYTES = 10;
 /** Taggers leave runs of zeros before the first frame. */
 const MAX_PADDING_BYTES = 1 << 16;
-const READ_BYTES = 1 << 15;
-/** Noise holds a lone frame header every few kilobytes, but hardly ever this many in a row. */
-const FRAMES_TO_TRUST = 3;
 const MIN_FRAME_BYTES = 24;
-const MAX_FRAME_BYTES = 2881;
-const LOOKAHEAD_BYTES = (FRAMES_TO_TRUST + 1) * MAX_FRAME_BYTES;
-/** A few milliseconds of work for a decoder. */
-const FRAMES_AT_A_TIME = 48;
+const MP3_FRAMING = { maxFrameBytes: 2881, readHeader };
 
 const MPEG_1_RATES = [44100, 48000, 32000];
 /** Kilobits a second, by a header's index. 0 is "free format", which the decoder cannot read. */
@@ -19,12 +21,6 @@ const BITRATES = {
   layer3: [0, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320],
   lowRates: [0, 8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160],
 };
-
-/** A file, wherever it lies. `read` gives fewer bytes at the end. */
-export interface FileBytes {
-  size: number;
-  read(position: number, length: number): Promise<Uint8Array>;
-}
 
 /** Whole frames in a row, all of one sample rate and number of channels. */
 export interface FrameRun {
@@ -59,7 +55,7 @@ export async function findFirstFrame(file: FileBytes): Promise<number | undefine
 /** The file's frames, with silent ones for those that are lost, so that later times stay right. */
 export async function* readFrames(file: FileBytes, start: number): AsyncGenerator<FrameRun> {
   let framesPerByte: number | undefined;
-  for await (const { damagedBytes, ...run } of readIntactFrames(file, start)) {
+  for await (const { damagedBytes, ...run } of readRuns(file, start)) {
     if (damagedBytes > 0) framesPerByte ??= await estimateLoss(file, start);
     const lost = Math.round(damagedBytes * (framesPerByte ?? 0));
     for (let left = lost; left > 0; left -= FRAMES_AT_A_TIME) {
@@ -108,33 +104,10 @@ export function readEncoderInfo(frame: Uint8Array): EncoderInfo | undefined {
   };
 }
 
-/** Walks past tags and damage. `damagedBytes` counts those before a run that should have been sound. */
-async function* readIntactFrames(
-  file: FileBytes,
-  start: number,
-): AsyncGenerator<FrameRun & { damagedBytes: number }> {
-  let format: number | undefined;
-  let damagedBytes = 0;
-  let afterTag = true;
-  for (let position = start; position < file.size;) {
-    const bytes = await file.read(position, READ_BYTES + LOOKAHEAD_BYTES);
-    const header = readHeader(bytes, 0);
-    const isInStep = position === start || (damagedBytes === 0 && header?.format === format);
-    if (header && (isInStep || beginsFrames(bytes, 0))) {
-      const { count, length } = measureRun(bytes, 0, FRAMES_AT_A_TIME);
-      if (count === 0) return;
-      // Where files were joined, what lies between them never was sound.
-      if (damagedBytes > 0 && (afterTag || readEncoderInfo(bytes))) damagedBytes = 0;
-      yield { bytes: bytes.subarray(0, length), count, position, damagedBytes };
-      [format, damagedBytes, afterTag] = [header.format, 0, false];
-      position += length;
-    } else {
-      const tagBytes = id3Length(bytes, 0);
-      const skipped = tagBytes || findFramesOrTag(bytes);
-      afterTag ||= tagBytes > 0 || /^(TAG|APETAGEX|LYRICSBEGIN)/.test(latin1(bytes, 11));
-      damagedBytes += skipped;
-      position += skipped;
-    }
+async function* readRuns(file: FileBytes, start: number): AsyncGenerator<IntactRun> {
+  for await (const run of readIntactFrames(file, start, MP3_FRAMING)) {
+    // An encoder's note begins a file, so files were joined here, and no sound was lost.
+    yield run.damagedBytes > 0 && readEncoderInfo(run.bytes) ? { ...run, damagedBytes: 0 } : run;
   }
 }
 
@@ -145,7 +118,7 @@ async function* readIntactFrames(
 async function estimateLoss(file: FileBytes, start: number): Promise<number> {
   let info: EncoderInfo | undefined;
   let [frames, bytes, damagedBytes] = [0, 0, 0];
-  for await (const run of readIntactFrames(file, start)) {
+  for await (const run of readRuns(file, start)) {
     if (frames === 0) info = readEncoderInfo(run.bytes);
     frames += run.count;
     bytes += run.bytes.length;
@@ -162,47 +135,5 @@ function silenceLike(frame: Uint8Array, count: number): Uint8Array {
   const length = readHeader(frame, 0)?.length ?? 0;
   const noChecksum = 1;
   const header = [frame[0], frame[1] | noChecksum, frame[2], frame[3]];
-  const frames = new Uint8Array(count * length);
-  for (let i = 0; i < count; i++) frames.set(header, i * length);
-  return frames;
-}
-
-/** The length of the ID3v2 tag at `at`, or 0 if there is none. */
-function id3Length(bytes: Uint8Array, at: number): number {
-  if (bytes[at] !== 0x49 || bytes[at + 1] !== 0x44 || bytes[at + 2] !== 0x33) return 0;
-  const header = bytes.subarray(at, at + ID3_HEADER_BYTES);
-  if (header.length < ID3_HEADER_BYTES || header[3] > 4 || header[4] !== 0) return 0;
-  const size = header.subarray(6).reduce((sum, byte) => sum * 128 + byte, 0);
-  const hasFooter = (header[5] & 0x10) !== 0;
-  return size + ID3_HEADER_BYTES * (hasFooter ? 2 : 1);
-}
-
-/** How far to go on from the start of `bytes`, which is not a frame. */
-function findFramesOrTag(bytes: Uint8Array): number {
-  const end = Math.min(bytes.length, READ_BYTES);
-  let at = 1;
-  while (at < end && !(bytes[at] === 0xff && beginsFrames(bytes, at)) && !id3Length(bytes, at))
-    at++;
-  return at;
-}
-
-function beginsFrames(bytes: Uint8Array, at: number): boolean {
-  const { count, length } = measureRun(bytes, at, FRAMES_TO_TRUST);
-  return count === FRAMES_TO_TRUST || (count > 0 && at + length === bytes.length);
-}
-
-/** Counts the whole frames of one format from `start` on. */
-function measureRun(bytes: Uint8Array, start: number, maxCount: number) {
-  const format = readHeader(bytes, start)?.format;
-  let [count, length] = [0, 0];
-  for (; count < maxCount; count++) {
-    const header = readHeader(bytes, start + length);
-    if (!header || header.format !== format || start + length + header.length > bytes.length) break;
-    length += header.length;
-  }
-  return { count, length };
-}
-
-function latin1(bytes: Uint8Array, length: number): string {
-  return String.fromCharCode(...bytes.subarray(0, length));
+  return emptyFrames(header, length, count);
 }

@@ -1,10 +1,5 @@
-import {
-  findFirstFrame,
-  readEncoderInfo,
-  readFrames,
-  readHeader,
-  type FileBytes,
-} from '../../mp3-frames';
+import type { FileBytes } from '../../frames';
+import { findFirstFrame, readEncoderInfo, readFrames, readHeader } from '../../mp3-frames';
 import { readBytes } from './cut';
 import { box, words, type Track } from './track';
 

@@ -49,21 +49,25 @@ function addBelow(samples, noise, decibels) {
   return samples.map((value, at) => value + gain * noise[at % noise.length]);
 }
 
-const noise = (colour, seconds) =>
+const noise = (colour, seconds, seed = 7) =>
   ffmpeg([
     '-f',
     'lavfi',
     '-i',
-    `anoisesrc=d=${seconds}:c=${colour}:r=${RATE}:seed=7`,
+    `anoisesrc=d=${seconds}:c=${colour}:r=${RATE}:seed=${seed}`,
     '-af',
     'highpass=50',
   ]);
 
-/** Echoes at random delays that fade by 60 dB in 0.6 s, with the power of the direct sound. */
+/** Echoes that fade by 60 dB in 0.6 s, with the power of the direct sound. Each recording has its own room. */
 function reverberate(samples) {
-  const random = noise('white', 1);
+  const random = noise('white', 1, samples.length);
   const echoes = new Float32Array(samples.length);
-  for (let delay = 100; delay < 0.6 * RATE; delay += 17 + (delay % 13)) {
+  for (
+    let delay = 100;
+    delay < 0.6 * RATE;
+    delay += 1 + Math.floor(45 * Math.abs(random[delay + 1]))
+  ) {
     const gain = random[delay] * 10 ** ((-5 * delay) / RATE);
     for (let at = delay; at < samples.length; at++) echoes[at] += gain * samples[at - delay];
   }

@@ -20,33 +20,31 @@ export interface Sound extends Timbre {
 /** Fitted by bench/accuracy/fit.mjs, which also reports the error on held-out speakers. */
 export const RULE = {
   sounds: {
-    vowel: { rise: 6.4, hiss: -2.4, hum: 0, lead: 18, tail: 52, shift: -18 },
-    nasal: { rise: 2, hiss: -2, hum: 2.8, lead: 18, tail: 64, shift: -4 },
-    glide: { rise: 4.4, hiss: -2.4, hum: 2, lead: 27, tail: 28, shift: -24 },
-    sibilant: { rise: 3.6, hiss: 6.4, hum: -1.2, lead: 57, tail: 136, shift: 16 },
-    fricative: { rise: 0.8, hiss: 2.8, hum: -0.4, lead: 0, tail: 128, shift: -2 },
-    voicedStop: { rise: -1.2, hiss: -0.4, hum: 0, lead: 0, tail: 112, shift: 12 },
-    stop: { rise: -0.8, hiss: 1.2, hum: 0, lead: 21, tail: 92, shift: 8 },
+    vowel: { rise: 6.4, hiss: -1.6, hum: -0.4, lead: 42, tail: 48, shift: -20 },
+    nasal: { rise: 2.4, hiss: -0.4, hum: 2.8, lead: 21, tail: 84, shift: -2 },
+    glide: { rise: 5.2, hiss: -1.2, hum: 1.6, lead: 36, tail: 36, shift: -24 },
+    sibilant: { rise: 3.6, hiss: 5.6, hum: -3.2, lead: 57, tail: 156, shift: 12 },
+    fricative: { rise: 1.2, hiss: 2.8, hum: -0.8, lead: 15, tail: 120, shift: 2 },
+    voicedStop: { rise: 0, hiss: 0, hum: -0.8, lead: 3, tail: 120, shift: 16 },
+    stop: { rise: -0.8, hiss: 0.4, hum: -0.8, lead: 18, tail: 100, shift: 8 },
   },
   /** The weights of the cues that mark an edge between any two sounds. */
   change: 4,
   movingAfter: -0.8,
   /** The weight of the level on the side where a pause should be. */
-  pauseLevel: -3,
+  pauseLevel: -3.5,
   /** Where two words meet, from midway between their peaks (0) to the separator's centre (1). */
-  separatorShare: 0.6,
+  separatorShare: 0.7,
   /** How much later the model hears everything in an echoing room. */
-  echoDelay: 16,
-  /** How much later still a fall in the sound comes there, as the echo fills it in. */
-  echoLag: 14,
+  echoDelay: 14,
   /** How much less the cues tell there, as a share of their weight. */
-  echoBlur: 0.3,
+  echoBlur: 0.15,
   /** How far a guess tends to be off: where two words meet, and at a pause. */
-  meetingSpread: 20,
-  startSpread: 27,
-  endSpread: 27,
+  meetingSpread: 19,
+  startSpread: 36,
+  endSpread: 66,
   /** A shorter silence is the closure of a stop or a catch in the voice, and belongs to a word. */
-  shortestPause: 100,
+  shortestPause: 60,
   /** How much longer it must be if the sound does not fall at all. */
   loudPause: 80,
 };

@@ -77,11 +77,10 @@ export function settle(
   weights[CUE.LEVEL_BEFORE] = before === PAUSE ? rule.pauseLevel : 0;
   weights[CUE.LEVEL_AFTER] = after === PAUSE ? rule.pauseLevel : 0;
   const trust = 1 - echo * rule.echoBlur;
-  const lag = after.rise < before.rise ? (echo * rule.echoLag) / 1000 : 0;
-  const first = Math.round((guess + lag) / LOUDNESS_SECONDS) - SEARCH_STEPS;
+  const first = Math.round(guess / LOUDNESS_SECONDS) - SEARCH_STEPS;
   let total = 0;
   for (let at = 0; at < odds.length; at++) {
-    const distance = (1000 * ((first + at) * LOUDNESS_SECONDS - lag - guess)) / spread;
+    const distance = (1000 * ((first + at) * LOUDNESS_SECONDS - guess)) / spread;
     // Far from the guess this falls off linearly, so a clear cue can still win there.
     total += odds[at] = Math.exp(
       trust * acoustics.weigh(first + at, weights) - 2 * Math.sqrt(1 + distance * distance),
@@ -90,7 +89,7 @@ export function settle(
   let [at, left] = [0, total / 2];
   while (at < odds.length - 1 && left > odds[at]) left -= odds[at++];
   const median = (first + at - 0.5 + left / odds[at]) * LOUDNESS_SECONDS;
-  return Number.isFinite(median) ? median - lag : guess;
+  return Number.isFinite(median) ? median : guess;
 }
 
 /** The frame, as a fraction, around which two words with no pause between them meet. */

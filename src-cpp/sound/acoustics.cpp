@@ -28,12 +28,14 @@ constexpr size_t kActivityBlocks = 10;
 using Step = std::array<float, 1 + kBands>;
 using Window = std::array<Step, kBlockSteps + 2 * kReach>;
 
+float Finite(float level) { return std::abs(level) < -kSilenceDb ? level : kSilenceDb; }
+
 Step StepAt(const Levels& levels, size_t step) {
   step = std::min(step, levels.steps - 1);
   Step values;
   values.fill(levels.loudness[step]);
   if (levels.spectrum != nullptr) std::copy_n(levels.spectrum + step * kBands, kBands, &values[1]);
-  for (float& value : values) value = std::abs(value) < -kSilenceDb ? value : kSilenceDb;
+  for (float& value : values) value = Finite(value);
   return values;
 }
 
@@ -48,15 +50,70 @@ Step Louder(Step a, const Step& b) {
   return a;
 }
 
-// The levels of a block and its margins, above the floor of their surroundings.
-Window LoadWindow(const Levels& levels, const std::vector<Step>& peaks, size_t block) {
-  const auto [first, end] = Nearby(peaks, block, kPeakBlocks);
-  const Step peak = std::accumulate(first, end, *first, Louder);
-  Window window;
-  for (size_t at = 0; at < window.size(); ++at) {
-    window[at] = StepAt(levels, std::max(block * kBlockSteps + at, kReach) - kReach);
-    for (size_t i = 0; i < peak.size(); ++i)
-      window[at][i] = std::max(window[at][i] - peak[i] + kRangeDb, 0.0F);
+// For each block, the level in each channel under which its surroundings' sound is all alike.
+std::vector<Step> FindFloors(const Levels& levels, size_t blocks) {
+  std::vector<Step> peaks(blocks);
+  for (size_t step = 0; step < levels.steps; ++step) {
+    Step& peak = peaks[step / kBlockSteps];
+    peak = step % kBlockSteps == 0 ? StepAt(levels, step) : Louder(peak, StepAt(levels, step));
+  }
+  std::vector<Step> floors(blocks);
+  for (size_t block = 0; block < blocks; ++block) {
+    const auto [first, end] = Nearby(peaks, block, kPeakBlocks);
+    floors[block] = std::accumulate(first, end, *first, Louder);
+    for (float& level : floors[block]) level -= kRangeDb;
+  }
+  return floors;
+}
+
+std::vector<float> MeasureEcho(const Levels& levels, const std::vector<Step>& floors) {
+  std::vector<float> rises(floors.size());
+  std::vector<float> falls(floors.size());
+  for (size_t step = kReach; step < levels.steps; ++step) {
+    const size_t block = step / kBlockSteps;
+    const auto loudness = [&](size_t at) {
+      return std::max(Finite(levels.loudness[at]), floors[block][0]);
+    };
+    const float slope = loudness(step) - loudness(step - kReach);
+    (slope > 0 ? rises : falls)[block] += slope * slope;
+  }
+  std::vector<float> echo(floors.size());
+  for (size_t block = 0; block < echo.size(); ++block) {
+    const auto sum = [&](const std::vector<float>& slopes) {
+      const auto [first, end] = Nearby(slopes, block, kEchoBlocks);
+      return std::accumulate(first, end, 1.0F);
+    };
+    echo[block] = std::clamp(std::log(sum(rises) / sum(falls)), 0.0F, 1.5F);
+  }
+  return echo;
+}
+
+// Takes from each step the power that is an echo of earlier ones, which would fill in the falls.
+class EchoRemover {
+ public:
+  Step Next(Step levels, float echo) {
+    constexpr float kNatsPerDb = 0.230259F;
+    for (size_t i = 0; i < levels.size(); ++i) {
+      const float power = std::exp(kNatsPerDb * levels[i]);
+      const float direct = std::max(power - kEchoShare * echo * late_[i], kLeastDirect * power);
+      levels[i] = std::log(direct) / kNatsPerDb;
+      late_[i] = kDecay * late_[i] + (1 - kDecay) * std::exchange(previous_[i], power);
+    }
+    return levels;
+  }
+
+ private:
+  static constexpr float kDecay = 0.8F;  // In one step: 60 dB in 0.6 s, as in an ordinary room.
+  static constexpr float kEchoShare = 0.5F;
+  static constexpr float kLeastDirect = 0.1F;
+
+  Step previous_{};
+  Step late_{};  // The fading mean power of the steps before that one.
+};
+
+Window AboveFloor(Window window, const Step& floor) {
+  for (Step& step : window) {
+    for (size_t i = 0; i < step.size(); ++i) step[i] = std::max(step[i] - floor[i], 0.0F);
   }
   return window;
 }
@@ -131,31 +188,24 @@ Acoustics MeasureAcoustics(const Levels& levels, size_t frames, double steps_per
                            const Control& control) {
   const size_t blocks = (levels.steps + kBlockSteps - 1) / kBlockSteps;
   if (blocks == 0) return {};
-  std::vector<Step> peaks(blocks);
-  for (size_t step = 0; step < levels.steps; ++step) {
-    Step& peak = peaks[step / kBlockSteps];
-    peak = step % kBlockSteps == 0 ? StepAt(levels, step) : Louder(peak, StepAt(levels, step));
-  }
-
+  const std::vector<Step> floors = FindFloors(levels, blocks);
   Acoustics acoustics;
+  acoustics.echo = MeasureEcho(levels, floors);
   acoustics.cues.resize(blocks * kBlockSteps * kCues);
-  std::vector<float> rises(blocks);
-  std::vector<float> falls(blocks);
-  for (size_t block = 0; block < blocks; ++block) {
+
+  EchoRemover remover;
+  Window dry;  // A block and its margins.
+  dry.fill(StepAt(levels, 0));
+  for (size_t block = 0, step = 0; block < blocks; ++block) {
     control.Check();
-    const Window window = LoadWindow(levels, peaks, block);
+    std::copy(dry.begin() + kBlockSteps, dry.end(), dry.begin());
+    for (const size_t first = block * kBlockSteps; step < first + kBlockSteps + kReach; ++step) {
+      dry[step + kReach - first] = remover.Next(StepAt(levels, step), acoustics.echo[block]);
+    }
+    const Window window = AboveFloor(dry, floors[block]);
     for (size_t at = 0; at < kBlockSteps; ++at) {
       WriteCues(&window[at + kReach], &acoustics.cues[(block * kBlockSteps + at) * kCues]);
-      const float slope = window[at + kReach][0] - window[at][0];
-      (slope > 0 ? rises : falls)[block] += slope * slope;
     }
-  }
-  for (size_t block = 0; block < blocks; ++block) {
-    const auto sum = [&](const std::vector<float>& slopes) {
-      const auto [first, end] = Nearby(slopes, block, kEchoBlocks);
-      return std::accumulate(first, end, 1.0F);
-    };
-    acoustics.echo.push_back(std::clamp(std::log(sum(rises) / sum(falls)), 0.0F, 1.5F));
   }
   acoustics.activity = MeasureActivity(levels, frames, steps_per_frame, control);
   return acoustics;

@@ -1,3 +1,4 @@
+const { RULE } = require('../../dist/emissions/edge-rule');
 const { measureLoudness } = require('../../dist/emissions/loudness');
 const { wordEdges } = require('../../dist/emissions/word-edges');
 const { seeded } = require('../support/random');
@@ -77,7 +78,7 @@ test('a pause belongs to neither word, wherever in it the separator peaks', () =
       { start: 50, end: 60, spelling: 'SIR' },
     ];
     const [first, second] = wordEdges(words, TIMELINE);
-    expect(first.end).toBeLessThan(0.55);
+    expect(first.end).toBeCloseTo(0.4 + RULE.sounds.sibilant.tail / 1000, 3);
     expect(second.start).toBeGreaterThan(0.94);
   }
 });
@@ -103,6 +104,19 @@ test.each([0.94, 1.01])('a vowel gives way to a stop where the sound falls, at %
   const loudness = loudnessOf([0.8, fall, 0.3], [1.07, 1.3, 0.3]);
   const [first] = wordEdges(words, { ...TIMELINE, loudness });
   expect(Math.abs(first.end - fall)).toBeLessThan(0.01);
+});
+
+test('an echo that fills in a fall does not make a word end late', () => {
+  const dry = loudnessOf(...[0.2, 1.1, 2, 2.9].map((start) => [start, start + 0.3, 0.3]));
+  let echo = 0;
+  const loudness = dry.map((decibels) => {
+    const power = 10 ** (decibels / 10);
+    const heard = power + echo;
+    echo = 0.8 * echo + 0.2 * power;
+    return 10 * Math.log10(heard);
+  });
+  const [{ end }] = wordEdges([{ start: 57, end: 70, spelling: 'TWO' }], { ...TIMELINE, loudness });
+  expect(Math.abs(end - 1.4)).toBeLessThan(0.03);
 });
 
 test('loudness is in decibels at any sample rate, and finite in digital silence', () => {

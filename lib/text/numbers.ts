@@ -77,7 +77,7 @@ function englishVariants(phrase: string, digits: string, suffix: string): string
   if (/(st|nd|rd|th)$/.test(phrase) && !/thousand$/.test(phrase)) return [phrase, `the ${phrase}`];
   if (/^one (hundred|thousand|\w+illion)/.test(phrase)) return [phrase, `a${phrase.slice(3)}`];
   if (/^zero /.test(phrase)) return [phrase, phrase.replaceAll('zero', 'oh')];
-  if (/^(1[1-9]|\d\d?:)00$/.test(digits) && !phrase.includes(' ')) {
+  if (/^([1-9][1-9]|\d\d?:)00$/.test(digits) && !phrase.includes(' ')) {
     return [phrase, `${phrase} ${digits.includes(':') ? "o'clock" : 'hundred'}`];
   }
   return [phrase];
@@ -108,7 +108,7 @@ export function sayNumber(number: string, words: NumberWords, language: string):
   }
   const phrases = ways.flatMap((way) => {
     try {
-      return language === 'en' ? englishVariants(way(), digits, suffix) : way();
+      return language === 'en' ? englishVariants(way(), joined, suffix) : way();
     } catch {
       return []; // Zero has no ordinal, and some languages count only so far.
     }

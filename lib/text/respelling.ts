@@ -23,7 +23,8 @@ const RULES: Partial<Record<string, string>> = {
   ru: `shch>sh kh>h zh>sh ogo$>ova ego$>eva [iy]y$>i tsya$>tsa v$>f d$>t`,
   pl: `szcz>sh sz|rz|ż|ś|si(?=V)>sh cz|ć|ci(?=V)>ch ch>h c>ts w>v ł>w j>y ó>oo ą>on ę>en`,
   tr: `c>j ç>ch ş>sh ğ> ı>u`,
-  zh: `zh>j x>sh q>ch ch>ch c>ts z>ds ian>ien ui>way iu>io ao>ow ou>o ei>ay ai>i uo>o ng>n`,
+  zh: `zh>j x>sh q>ch ch>ch c>ts z>ds ian>ien ui>way iu>io ao>ow ou>o ei>ay ai>i uo>o ng>n
+       (?<=[zcs]h|r)i>er yi>i yu(?![ae])>you`,
   ja: `ou|oo>o uu>u ei>e (?<=[sk])u$> kk>k tt>t ai>i`,
 };
 RULES.uk = RULES.bg = RULES.ru;

@@ -72,7 +72,10 @@ export class BreakFinder {
   private followsFullStop(index: number): boolean {
     // French sets a space before a closing quote, which makes the quote a word.
     const isQuote = index > 1 && this.words[index - 1].text === '»';
-    const previous = this.words[index - (isQuote ? 2 : 1)].text.slice(-EDGE_LENGTH);
+    const { text } = this.words[index - (isQuote ? 2 : 1)];
+    // Most words end in a small letter, and need no closer look.
+    if (text[text.length - 1] >= 'a' && text[text.length - 1] <= 'z') return false;
+    const previous = text.slice(-EDGE_LENGTH);
     const ending = ENDING.exec(previous);
     if (!ending) return false;
     const next = this.words[index].text;

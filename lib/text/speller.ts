@@ -25,11 +25,34 @@ export interface Unit {
   isOptional: boolean;
 }
 
-/** A word, split and spelled. */
-export interface Spelling {
-  characters: string[];
-  /** In the order in which they are said. */
-  units: Unit[];
+/** A word, split and spelled. Its totals spare a long text a walk through each word's units. */
+export class Spelling {
+  readonly unitCount: number;
+  readonly pronunciationCount: number = 0;
+  /** Of all its pronunciations together. */
+  readonly tokenCount: number = 0;
+  /** The tokens of the likeliest way to say it, without what may be left unsaid. */
+  readonly saidTokens: number = 0;
+  /** The offsets in the word between which its units lie. */
+  readonly saidStart: number;
+  readonly saidEnd: number;
+
+  constructor(
+    readonly characters: string[],
+    /** In the order in which they are said. */
+    readonly units: Unit[],
+  ) {
+    this.unitCount = units.length;
+    for (const { pronunciations, isOptional } of units) {
+      this.pronunciationCount += pronunciations.length;
+      for (const { symbols } of pronunciations) this.tokenCount += symbols.length;
+      if (!isOptional) this.saidTokens += pronunciations[0].symbols.length;
+    }
+    const offsetOf = (end = 0) =>
+      characters.reduce((sum, { length }, at) => (at < end ? sum + length : sum), 0);
+    this.saidStart = offsetOf(units[0]?.first);
+    this.saidEnd = offsetOf(units.at(-1)?.end);
+  }
 }
 
 /** What a word's surroundings say about it. */
@@ -50,6 +73,8 @@ const AMOUNT = /(\p{Sc})[\d.,]*\d$/u;
 /** Turns words into units and their pronunciations. Each distinct word is worked out once. */
 export class Speller {
   private readonly spellings = new Map<string, Spelling>();
+  /** Letters that are said alike whatever marks stand around them. */
+  private readonly plainRuns = new Map<string, Pronunciation[]>();
   private readonly phraseWords = new Map<string, Pronunciation | undefined>();
   private readonly letters: LetterSpeller;
   private readonly respell: Respell | undefined;
@@ -101,17 +126,20 @@ export class Speller {
 
     const characters = graphemes(word);
     const runs = splitRuns(word, characters, followsNumber);
-    const units = this.inSpokenOrder(runs, currency).flatMap((run): Unit | [] => {
-      const own = characters.slice(run.first, run.end);
-      const pronunciations = this.pronounce(run, own, word, isNumeral)
-        .slice(-MAX_PRONUNCIATIONS)
-        .map((one) => (one.symbols.length > MAX_PRONUNCIATION_TOKENS ? ANY_SPEECH : one));
+    const units: Unit[] = [];
+    for (const run of this.inSpokenOrder(runs, currency)) {
       const { first, end, text, kind } = run;
-      return pronunciations.length === 0
-        ? []
-        : { first, end, text, pronunciations, isOptional: kind === 'sign' };
-    });
-    this.spellings.set(key, (spelling = { characters, units }));
+      const isPlain = kind === 'letters' && !isNumeral && !isAddress(word);
+      const pronunciations =
+        (isPlain && this.plainRuns.get(text)) ||
+        this.pronounce(run, characters.slice(first, end), word, isNumeral)
+          .slice(-MAX_PRONUNCIATIONS)
+          .map((one) => (one.symbols.length > MAX_PRONUNCIATION_TOKENS ? ANY_SPEECH : one));
+      if (isPlain) this.plainRuns.set(text, pronunciations);
+      if (pronunciations.length > 0)
+        units.push({ first, end, text, pronunciations, isOptional: kind === 'sign' });
+    }
+    this.spellings.set(key, (spelling = new Spelling(characters, units)));
     return spelling;
   }
 

@@ -16,7 +16,7 @@ const HELD_SEGMENTS = 3;
 const UNSPACED = /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Mymr}]/u;
 const OPENING = /^[\p{Ps}\p{Pi}\p{Sc}¿¡]/u;
 /** Most words are this simple, and need no closer look. */
-const ONE_WORD = /^[A-Za-z]+[,.]?$/;
+const ONE_WORD = /^[“"(]?[A-Za-z]+[,.;:!?”")]*$/;
 const INNER_MARKS = /(?<=[\p{L}\p{N}\p{M}])[^\p{L}\p{N}\p{M}]+(?=[\p{L}\p{N}])/gu;
 const PARTING_MARK = /[—–―…,;!?،؛؟]|--|\.\.\./;
 const OPENING_MARKS = /[\p{Ps}\p{Pi}\p{Sc}¿¡"'<_*]+$/u;

@@ -28,6 +28,8 @@ const [SLIP_REGRET, SURE_REGRET] = [6, 14];
 const EVEN_CONTRADICTION = 3.3;
 /** The weight of a difference that may be one of spelling alone. */
 const SLIGHT = 0.35;
+/** A word with less of its tokens agreed was not so much as hinted at, however short it is. */
+const FAINTEST_SHARE = 0.15;
 /** Letters that spelling uses for like sounds. */
 const VOWELS = 'aeiouyhw';
 const ALIKE = [VOWELS, 'ckqgx', 'cszx', 'gj', 'dt', 'bpfv', 'mn'];
@@ -37,7 +39,10 @@ function contradictionOf(
   regret: number,
   written: string | undefined,
   heard: string | undefined,
+  endsWord: boolean,
 ): number {
+  // A final S is loud, and no matter of spelling: it makes "whale" into "whales".
+  if (endsWord && (written ?? '') + (heard ?? '') === 's') return regret;
   const excess = Math.min(regret, SURE_REGRET) - SLIP_REGRET;
   if (excess <= 0) return 0;
   if (written === undefined || heard === undefined) {
@@ -56,6 +61,13 @@ export function matchWord(
   const { heard, letters } = hearing;
   const match = { tokens: 0, agreed: 0, contradiction: 0 };
   let row = hearing.rowAt(stretch.start);
+  let isWritten = false;
+  // Before another S, as in "this staff", a word's own cannot be told.
+  const after = hearing.rowAt(stretch.end);
+  const plainEnd =
+    letters[heard.symbol[hearing.isLetter(after) ? after : after + 1]] === 's'
+      ? Infinity
+      : stretch.end;
   const addUnwrittenBefore = (frame: number): void => {
     for (; heard.end[row] <= frame; row++) {
       if (!hearing.isLetter(row)) continue;
@@ -64,6 +76,7 @@ export function matchWord(
         heard.regret[row],
         undefined,
         letters[heard.symbol[row]],
+        heard.end[row] >= plainEnd,
       );
     }
   };
@@ -75,12 +88,20 @@ export function matchWord(
       const instead = isHeard ? letters[heard.symbol[row]] : undefined;
       while (heard.start[row] < tokens.end[token]) row++;
       if (symbol < SCRIPT.FIRST_LETTER) return;
+      isWritten = true;
       match.tokens++;
       match.agreed += Math.exp(-tokens.regret[token] / NEAR_MISS);
-      match.contradiction += contradictionOf(tokens.regret[token], letters[symbol], instead);
+      match.contradiction += contradictionOf(
+        tokens.regret[token],
+        letters[symbol],
+        instead,
+        tokens.end[token] >= plainEnd && symbol !== pronunciation.symbols[offset - 1],
+      );
     });
   }
   addUnwrittenBefore(stretch.end);
+  const absence = isWritten ? 1 - match.agreed / match.tokens / FAINTEST_SHARE : 0;
+  match.contradiction = Math.max(match.contradiction, 2 * EVEN_CONTRADICTION * absence);
   match.contradiction *= units.clarity[stretch.units[0].row];
   return match;
 }
@@ -119,7 +140,7 @@ export function confidenceOf(match: Match): number {
 }
 
 /** What a word's own fields do not tell of it: its match, and that of any extra speech before it. */
-export const evidence = new WeakMap<Word, { own: Match; extra?: Match }>();
+export const evidence = new WeakMap<Word, { own: Match; extra?: Match | undefined }>();
 
 /** Whether a sentence or a segment was said as written: each of its words, and nothing between them. */
 export function confidenceOfWords(words: readonly Word[]): number {

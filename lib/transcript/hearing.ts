@@ -1,4 +1,3 @@
-import { bisect } from '../core/bisect';
 import type { Timeline } from '../emissions/described';
 import { idsToWords } from '../emissions/vocabulary';
 import type { FrameSpan } from '../emissions/word-edges';
@@ -15,8 +14,15 @@ export interface HeardWord extends FrameSpan {
   last: number;
 }
 
-const firstFrom = (starts: Uint32Array, frame: number): number =>
-  bisect(starts.length, (row) => starts[row] < frame);
+/** Returns a function that gives the first of `starts` at or after a frame, without a search. */
+function indexByFrame(starts: Uint32Array, frames: number): (frame: number) => number {
+  const rows = new Uint32Array(frames + 1);
+  for (let frame = 0, row = 0; frame <= frames; frame++) {
+    while (row < starts.length && starts[row] < frame) row++;
+    rows[frame] = row;
+  }
+  return (frame) => rows[Math.min(frame, frames)];
+}
 
 /** What the model heard in any stretch of frames, whatever the text says. */
 export class Hearing {
@@ -25,21 +31,21 @@ export class Hearing {
   readonly frameSeconds: number;
   /** What each symbol writes. */
   readonly letters: readonly string[];
-  private readonly greedy: Placement['greedy'];
+  /** The first row of `heard` that starts at or after a frame. */
+  readonly rowAt: (frame: number) => number;
+  private readonly greedyRowAt: (frame: number) => number;
+  private readonly columns: Uint32Array;
 
   constructor(
     { heard, greedy }: Placement,
     readonly alphabet: Alphabet,
     { frames, frameSeconds }: Timeline,
   ) {
-    [this.heard, this.greedy] = [heard, greedy];
+    [this.heard, this.columns] = [heard, greedy.column];
+    this.rowAt = indexByFrame(heard.start, frames);
+    this.greedyRowAt = indexByFrame(greedy.start, frames);
     [this.frames, this.frameSeconds] = [frames, frameSeconds];
     this.letters = alphabet.listSymbols();
-  }
-
-  /** The first row of `heard` that starts at or after a frame. */
-  rowAt(frame: number): number {
-    return firstFrom(this.heard.start, frame);
   }
 
   isLetter(row: number): boolean {
@@ -48,8 +54,7 @@ export class Hearing {
 
   /** In the model's own spelling, with spaces between words. */
   text(start: number, end: number): string {
-    const { column, start: starts } = this.greedy;
-    const ids = column.subarray(firstFrom(starts, start), firstFrom(starts, end));
+    const ids = this.columns.subarray(this.greedyRowAt(start), this.greedyRowAt(end));
     return idsToWords(this.alphabet.table, ids)
       .map(({ text }) => text)
       .join(' ');

@@ -43,16 +43,6 @@ function boundaryOf(between: string): number {
   return CLAUSE_MARK.test(between) ? CLAUSE : WORD;
 }
 
-/** The offsets in a word between which its units lie. */
-function saidPart({ characters, units }: Spelling): [number, number] {
-  const lengthOf = (from: number, to: number) => {
-    let length = 0;
-    for (let at = from; at < to; at++) length += characters[at].length;
-    return length;
-  };
-  return [lengthOf(0, units[0].first), lengthOf(0, units[units.length - 1].end)];
-}
-
 /** Splits a text into words, and spells them. */
 export async function prepareWords(
   text: string,
@@ -77,11 +67,12 @@ export async function prepareWords(
 
     // A word with nothing to say, such as a lone dash, hands its boundary on to the next.
     boundary = Math.max(boundary, BOUNDARY_AT[before]);
-    const said = spelling.units.length > 0 ? saidPart(spelling) : undefined;
-    if (said) boundary = Math.max(boundary, boundaryOf(text.slice(saidUpTo, charStart + said[0])));
+    const { unitCount, saidStart, saidEnd } = spelling;
+    if (unitCount > 0)
+      boundary = Math.max(boundary, boundaryOf(text.slice(saidUpTo, charStart + saidStart)));
     const isAside = isInLabel || isInBrackets;
     words.push({ text: word, charStart, charEnd, spelling, boundary, sentence, isAside });
-    if (said) [saidUpTo, boundary] = [charStart + said[1], WORD];
+    if (unitCount > 0) [saidUpTo, boundary] = [charStart + saidEnd, WORD];
     isInBrackets &&= !(hasMark && CLOSES_ASIDE.test(word.slice(-EDGE_LENGTH)));
   });
   return words;
@@ -91,11 +82,9 @@ export async function prepareWords(
 export async function buildScript(words: readonly ScriptWord[], pacer: Pacer): Promise<Script> {
   const sizes = { units: 0, pronunciations: 0, tokens: 0 };
   await pacer.each(words, ({ spelling }) => {
-    for (const { pronunciations } of spelling.units) {
-      sizes.units++;
-      sizes.pronunciations += pronunciations.length;
-      for (const { symbols } of pronunciations) sizes.tokens += symbols.length;
-    }
+    sizes.units += spelling.unitCount;
+    sizes.pronunciations += spelling.pronunciationCount;
+    sizes.tokens += spelling.tokenCount;
   });
   if (sizes.tokens > MAX_TOKENS) {
     const problem = `expected at most ${MAX_TOKENS} tokens in all the ways to say it, got ${sizes.tokens}`;

@@ -11,6 +11,9 @@ import { addon, type Placement } from './addon';
 import { buildTranscript } from './transcript';
 import type { TextOptions, Transcript } from './types';
 
+/** Frames and tokens. Up to here the search takes about a millisecond, which is not worth a job. */
+const MOST_INLINE = 500;
+
 /** Some words of a text, in one model's tokens. */
 export interface SpelledText {
   text: string;
@@ -59,7 +62,11 @@ export async function searchWords(
       strict,
       openEnded,
     };
-    const placement = await runJob(addon.alignScript, [request], { signal, onProgress });
+    const isBrief = emissions.frames <= MOST_INLINE && script.tokens.length <= MOST_INLINE;
+    const placement =
+      isBrief && !signal && !onProgress
+        ? addon.alignScript(request)
+        : await runJob(addon.alignScript, [request], { signal, onProgress });
     const transcript = await buildTranscript(
       { text, words, alphabet, strict, placement },
       emissions,

@@ -3,8 +3,8 @@ import type { Pacer } from '../core/pacer';
 import type { Peaks } from '../emissions/word-edges';
 import type { Pronunciation } from '../text/pronunciations';
 import type { Unit } from '../text/speller';
+import { SCRIPT } from '../text/symbols';
 import type { Placement } from './addon';
-import { agreement, matchWord, sumMatches } from './confidence';
 import type { HeardWord, Hearing } from './hearing';
 import type { ScriptWord } from './script';
 
@@ -38,6 +38,11 @@ const UNCLEAR_EVIDENCE = 0.08;
 const SLOWEST_LETTERS_A_SECOND = 3;
 /** More stray letters than this are a word of their own. Unclear speech is allowed twice as many. */
 const MOST_JOINED_LETTERS = 2;
+/** The model's guesses in music match less of a text's letters than this. */
+const CHANCE_SHARE = 0.4;
+const WELL_HEARD_SHARE = 0.7;
+/** A sentence closer than this to the next is of the same speech, however badly it is heard. */
+const HEADING_GAP_SECONDS = 0.5;
 /** About how long a letter of a word takes to say. */
 const LETTER_SECONDS = 0.035;
 
@@ -61,6 +66,11 @@ async function placeWords(
   const stretches: WordStretch[] = [];
   let [row, unitIndex] = [0, 0];
   await pacer.each(words, ({ spelling }, index) => {
+    // In a book, most words are not in the recording.
+    if (!(placement.units.index[row] < unitIndex + spelling.unitCount)) {
+      unitIndex += spelling.unitCount;
+      return;
+    }
     const units: SaidUnit[] = [];
     for (const unit of spelling.units) {
       if (placement.units.index[row] !== unitIndex++) continue;
@@ -78,6 +88,19 @@ async function placeWords(
   return stretches;
 }
 
+/** How many of some words' letters the model wrote there itself. Wildcards match nothing. */
+function heardShare(run: WordStretch[], { units, tokens }: Placement): number {
+  let [heard, written] = [0, 0];
+  for (const { pronunciation, row } of run.flatMap((word) => word.units)) {
+    pronunciation.symbols.forEach((symbol, offset) => {
+      if (symbol < SCRIPT.FIRST_LETTER) return;
+      written++;
+      if (tokens.regret[units.firstToken[row] + offset] < 1e-3) heard++;
+    });
+  }
+  return heard / written || 0;
+}
+
 /**
  * A sentence that the model cannot make out is timed because those around it leave no other place
  * for it. At either end of the text nothing vouches for it, so if the model hears the speaker well
@@ -91,18 +114,21 @@ function dropUnheardEnds(
 ): WordStretch[] {
   const clarityOf = (run: WordStretch[]) =>
     run.reduce((sum, { units }) => sum + placement.units.clarity[units[0].row], 0) / run.length;
-  if (!(clarityOf(said) > 0.5)) return said;
-  const isUnheard = (run: WordStretch[]) =>
+  const isUnheard = (run: WordStretch[], gapFrames: number) =>
+    gapFrames * hearing.frameSeconds > HEADING_GAP_SECONDS &&
     clarityOf(run) < 0.5 &&
-    agreement(sumMatches(run.map((word) => matchWord(word, placement, hearing)))) < 0.8;
+    heardShare(run, placement) < CHANCE_SHARE;
   const starts = [...said.keys()].filter(
     (at) => at === 0 || words[said[at].index].sentence !== words[said[at - 1].index].sentence,
   );
   const sentence = (at: number) => said.slice(starts[at], starts[at + 1]);
+  const gapBefore = (at: number) => said[starts[at]]?.start - said[starts[at] - 1]?.end;
   let [first, end] = [0, starts.length];
-  while (first < end && isUnheard(sentence(first))) first++;
-  while (first < end && isUnheard(sentence(end - 1))) end--;
-  return said.slice(starts[first], starts[end]);
+  while (first < end && isUnheard(sentence(first), gapBefore(first + 1))) first++;
+  while (first < end && isUnheard(sentence(end - 1), gapBefore(end - 1))) end--;
+  if (end - first === starts.length) return said;
+  const kept = said.slice(starts[first], starts[end]);
+  return heardShare(kept, placement) >= WELL_HEARD_SHARE ? kept : said;
 }
 
 /**
@@ -183,8 +209,10 @@ export async function findStretches(
   await pacer.each(stretches, (stretch, at) => {
     if ('units' in stretch) {
       const frames = (letters = 0) => Math.round((letters * LETTER_SECONDS) / hearing.frameSeconds);
-      const start = stretch.start - frames(stretch.units[0].pronunciation.margins?.[0]);
-      const end = stretch.end + frames(stretch.units.at(-1)!.pronunciation.margins?.[1]);
+      // Stray letters that have joined the word are of the same sounds as its margins.
+      const [first, last] = [stretch.units[0], stretch.units[stretch.units.length - 1]];
+      const start = Math.min(stretch.start, first.start - frames(first.pronunciation.margins?.[0]));
+      const end = Math.max(stretch.end, last.end + frames(last.pronunciation.margins?.[1]));
       stretch.start = Math.max(start, stretches[at - 1]?.end ?? 0);
       stretch.end = Math.min(end, stretches[at + 1]?.start ?? hearing.frames);
     }

@@ -69,19 +69,22 @@ function joinHalves(word: Word, mended: string): Word {
 }
 
 export function unspokenWord({ text, charStart, charEnd }: TextSpan): Word {
-  return {
+  const word: Word = {
     text,
     charStart,
     charEnd,
     status: 'unspoken',
     start: null,
     end: null,
-    confidence: 0,
-    score: 0,
+    confidence: NaN,
+    score: NaN,
     heard: null,
     spoken: null,
     characters: [],
   };
+  // Fields that begin as whole numbers would make V8 rebuild every word at the first spoken one.
+  word.confidence = word.score = 0;
+  return word;
 }
 
 function spokenWord(
@@ -123,14 +126,6 @@ function spokenWord(
       hearing.frameSeconds,
     ),
   };
-}
-
-/** The tokens that it takes to say a word, at least. */
-function tokenCount({ spelling }: ScriptWord): number {
-  let count = 0;
-  for (const { pronunciations, isOptional } of spelling.units)
-    if (!isOptional) count += pronunciations[0].symbols.length;
-  return count;
 }
 
 /** The mean log-probability of some words' frames. */
@@ -195,16 +190,14 @@ export async function buildTranscript(
       const timed = spokenWord(word, stretch, edges[next++], match, placement, hearing);
       words.push(joinHalves(timed, mend(word.text)));
       spokenMatches.push(match);
-      evidence.set(words[index], {
-        own: match,
-        ...(extraBefore > 0 && { extra: extraMatch(extraBefore) }),
-      });
+      const extra = extraBefore > 0 ? extraMatch(extraBefore) : undefined;
+      evidence.set(words[index], { own: match, extra });
       extraBefore = takeExtraSpeech();
     } else {
       words.push(unspokenWord(word));
-      unspokenTokens += tokenCount(word);
+      unspokenTokens += word.spelling.saidTokens;
       // A sentence is said as written without its label, its aside or a lone dash.
-      if (word.isAside || tokenCount(word) === 0)
+      if (word.isAside || word.spelling.saidTokens === 0)
         evidence.set(words[index], { own: unspokenMatch(0) });
     }
     if (scriptWords[index + 1]?.sentence === word.sentence) return;

@@ -26,8 +26,8 @@ inline constexpr ByClarity kSubstitution = {8, 2};
 inline constexpr ByClarity kDeletion = {14, 1.8F};
 // Slurred speech comes out as unsure blanks. There a regret r below this costs r * r / kDoubt.
 inline constexpr float kDoubt = 15;
-// Added for a written letter in music or laughter.
-inline constexpr float kInNoise = 8;
+// Added for a written letter in music or laughter. Badly heard speech can be taken for those.
+inline constexpr ByClarity kInNoise = {8, 1};
 
 // The most that a heard letter costs between words, and in a longer stretch of extra speech.
 inline constexpr ByClarity kStray = {3.5F, 2.2F};

@@ -73,7 +73,7 @@ void BlockScores::LoadStep(size_t i, size_t frame, float silence, float separato
   const float substitution = prices::kSubstitution.At(clarity) * share;
   caps_[i] = is_speech ? substitution : prices::kDeletion.At(clarity);
   certainties_[i] = is_speech ? kCertain : 1 / prices::kDoubt;
-  noise_[i] = is_noise ? prices::kInNoise : 0;
+  noise_[i] = is_noise ? prices::kInNoise.At(clarity) : 0;
   entry_[i] = speech_.IsInsideWord(frame) ? -prices::kSplit.At(clarity) : 0;
 
   const float quiet = is_noise ? 0 : std::min(silence, separator);

@@ -136,9 +136,16 @@ float Speech::WeighFrame(size_t frame) {
 // "ININENIN", "HA HAF A HA". Speech is more varied, and a word that is really repeated is heard
 // clearly.
 void Speech::SilenceNoise() {
-  // So many heard letters in a row are noise if no more than kMostDistinct of them differ.
-  constexpr size_t kWindow = 18;
-  constexpr size_t kMostDistinct = 4;
+  FindNoise(18, 4);
+  FindNoise(9, 2);
+  KeepWordsBesideNoise();
+  for (Run& run : runs_) {
+    if (is_noise_[run.start]) run.symbol = kSilence;
+  }
+}
+
+// `window` heard letters in a row are noise if no more than `most_distinct` of them differ.
+void Speech::FindNoise(size_t window, size_t most_distinct) {
   constexpr size_t kRare = 2;
   constexpr float kLeastConfusion = 0.1F;  // For each letter.
   constexpr double kLongestGapSeconds = 1;
@@ -151,27 +158,23 @@ void Speech::SilenceNoise() {
     if (!IsSpeech(run.symbol)) continue;
     const bool follows_gap =
         !letters.empty() && (run.start - letters.back()->end) * frame_seconds_ > kLongestGapSeconds;
-    while (letters.size() - oldest >= (follows_gap ? 1 : kWindow)) drop_oldest();
+    while (letters.size() - oldest >= (follows_gap ? 1 : window)) drop_oldest();
     letters.push_back(&run);
     distinct += counts[run.symbol]++ == 0 ? 1 : 0;
-    if (letters.size() - oldest < kWindow || distinct > kMostDistinct) continue;
+    if (letters.size() - oldest < window || distinct > most_distinct) continue;
     // From a rare letter outwards, the ends of the window are of the speech beside the noise.
     size_t first = oldest;
     size_t last = letters.size() - 1;
-    for (size_t depth = 0; depth < kWindow / 3; ++depth) {
+    for (size_t depth = 0; depth < window / 3; ++depth) {
       const size_t late = letters.size() - 1 - depth;
       if (counts[letters[oldest + depth]->symbol] <= kRare) first = oldest + depth + 1;
       if (counts[letters[late]->symbol] <= kRare) last = late - 1;
     }
     const float* confusion = clarity_.data();
     if (std::accumulate(confusion + letters[first]->start, confusion + letters[last]->end, 0.0F) >
-        kLeastConfusion * kWindow) {
+        kLeastConfusion * static_cast<float>(window)) {
       MarkNoise(letters[first]->start, letters[last]->end);
     }
-  }
-  KeepWordsBesideNoise();
-  for (Run& run : runs_) {
-    if (is_noise_[run.start]) run.symbol = kSilence;
   }
 }
 

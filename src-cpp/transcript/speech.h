@@ -74,6 +74,7 @@ class Speech {
   float Sharpness() const;
   float WeighFrame(size_t frame);
   void SilenceNoise();
+  void FindNoise(size_t window, size_t most_distinct);
   void MarkNoise(size_t start, size_t end);
   void KeepWordsBesideNoise();
   void MeasureClarity();

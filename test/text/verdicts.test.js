@@ -84,16 +84,41 @@ test('music is not speech, and no word lands in it', async () => {
   expect(transcript.extraSpeech).toEqual([]);
 });
 
-test('words beside a laugh are kept, though they share its letters', async () => {
-  const speech = speak(`they took us ${'a '.repeat(15)}as we ate`);
-  // The model is unsure of a laugh's letters.
+test('nor does a heading, where a short text is heard right but unsurely', async () => {
+  const speech = speak('_ _ _ _ _ lobsters and crabs');
+  muffle(speech, { start: 0.2, end: 4 }, seeded(2));
   const { data } = speech.logits;
-  for (let frame = frameAt(speech.words[3].start); frame < frameAt(speech.words[17].end); frame++)
-    data[frame * CLASSES + VOCABULARY.indexOf('H')] = -1;
-  const transcript = await align(speech, 'They took us. [laughter] As we ate.');
-  expect(outline(transcript)).toBe('They took us. -[laughter] As we ate.');
-  expect(transcript.extraSpeech).toEqual([]);
-  expect(transcript.words[4].start).toBeCloseTo(speech.words[18].start, 0);
+  // Each letter has a close rival.
+  for (let frame = frameAt(speech.words[0].start); frame < data.length / CLASSES; frame++)
+    if (data[frame * CLASSES] < 0) data[frame * CLASSES + VOCABULARY.indexOf('Q')] = -1;
+  const transcript = await align(speech, 'Chapter Seven\n\nLobsters and crabs.');
+  expect(outline(transcript)).toBe('-Chapter -Seven Lobsters and crabs.');
+});
+
+test.each([9, 15])(
+  'words beside a laugh of %i letters are kept, though they share them',
+  async (count) => {
+    const speech = speak(`they took us ${'a '.repeat(count)}as we ate`);
+    // The model is unsure of a laugh's letters.
+    const { data } = speech.logits;
+    for (
+      let frame = frameAt(speech.words[3].start);
+      frame < frameAt(speech.words[count + 2].end);
+      frame++
+    )
+      data[frame * CLASSES + VOCABULARY.indexOf('H')] = -1;
+    const transcript = await align(speech, 'They took us. [laughter] As we ate.');
+    expect(outline(transcript)).toBe('They took us. -[laughter] As we ate.');
+    expect(transcript.extraSpeech).toEqual([]);
+    expect(transcript.words[4].start).toBeCloseTo(speech.words[count + 3].start, 0);
+  },
+);
+
+test("a letter's name that the model begins to spell starts no earlier for it", async () => {
+  const speech = speak('send it to _ ehq today');
+  const { words } = await align(speech, 'Send it to HQ today.');
+  // "Aitch" has four letters before its H, and the model has written one of them.
+  expect(speech.words[3].start - words[3].start).toBeLessThan(4 * 0.035 + 0.02);
 });
 
 test('a word that is clearly repeated is speech, however few its letters', async () => {
@@ -133,6 +158,15 @@ describe('text that could match anything', () => {
   });
 });
 
+test.each([
+  ['the whales swam', 'The whale swam.', true],
+  ['the whales left', 'The whale left.', false],
+  ['the whale left', 'The whales left.', false],
+])('a final S counts unless another follows: %j for %j', async (spoken, text, isRight) => {
+  const { sentences } = await align(speak(spoken), text);
+  expect(sentences[0].confidence > 0.5).toBe(isRight);
+});
+
 describe("a sentence's confidence", () => {
   const speech = speak('we sat down _ she had your dark suit in the wash all year');
 
@@ -141,6 +175,8 @@ describe("a sentence's confidence", () => {
     ['ANN: She had your dark (coughs) suit — in the wash all year.', true],
     ['She had your darc suit in the wash all year.', true],
     ['She had your park suit in the wash all year.', false],
+    ['She had your dark suits in the wash all year.', false],
+    ['She had your dark suit in a the wash all year.', false],
     ['She had your dark green suit in the wash all year.', false],
     ['She had your suit in the wash all year.', false],
   ])('says whether %j was said as written', async (text, isRight) => {

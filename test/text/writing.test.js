@@ -32,6 +32,7 @@ describe('a number takes its speech and leaves its neighbours alone', () => {
     ['42', 'four two', 'aligned'],
     ['1984', 'nineteen eighty four', 'aligned'],
     ['1984', 'one thousand nine hundred and eighty four', 'aligned'],
+    ['2,500', 'twenty five hundred', 'aligned'],
     ['1905', 'nineteen oh five', 'aligned'],
     ['1990s', 'nineteen nineties', 'aligned'],
     ['2nd', 'second', 'aligned'],

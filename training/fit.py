@@ -17,12 +17,13 @@ import torch
 from safetensors.torch import save_file
 
 import front
-import head
+import neurons
+import shortened
 import teacher
 from scenes import RATE, Scenes, standardize
 
 ROOT = Path(__file__).resolve().parent.parent
-LEAN_WIDTHS = [192]
+LEAN_WIDTHS = [128, 384, 416]
 FAST_WIDTHS = [64, 128, 256, 320, 384, 384]
 CROP = 25 * 320 + 80
 CLIP_FRAMES = 400
@@ -46,10 +47,10 @@ def measure_fisher(scenes):
     return fisher
 
 
-def make_crops(scenes):
+def make_crops(scenes, count):
     """Half seconds of sound, each with its window's covariance and the model's features."""
     crops = []
-    for _ in range(1200):
+    for _ in range(count):
         x = scenes.speech(5 * RATE)
         x = window(scenes.degrade(x) if scenes.chance(0.85) else x)
         covariance = teacher.covariance(x)
@@ -84,13 +85,25 @@ def label_clips(scenes, work, count):
     return torch.from_numpy(clips), torch.from_numpy(labels)
 
 
-def hear_clips(scenes, fast, clips, labels):
+def hear_clips(scenes, fast, narrowed, clips, labels):
     """The labels stay those of the clean clip, so in noise the head learns to be unsure."""
-    heard = []
-    for clip, label in zip(clips.numpy(), labels):
-        for x in [clip, scenes.degrade(clip)] if scenes.chance(0.4) else [scenes.degrade(clip)]:
-            heard.append((*head.hear(fast, window(np.pad(x, (0, 80)))), label[None]))
+    heard = [(*shortened.hear(fast, narrowed, window(np.pad(x, (0, 80)))), label[None])
+             for clip, label in zip(clips.numpy(), labels)
+             for x in (clip, scenes.degrade(clip))]
     return [torch.cat(column) for column in zip(*heard)]
+
+
+def reach_layer(scenes, count):
+    """Windows as the narrowed layer gets them."""
+    windows = []
+    for _ in range(count):
+        x = scenes.speech(6 * RATE)
+        x = window(scenes.degrade(x) if scenes.chance(0.6) else x)
+        x = teacher.embed(teacher.normalize(teacher.convolve(teacher.FRONT, x, teacher.covariance(x))[-1]))
+        for index in range(neurons.LAYER):
+            x = teacher.encoder_layer(x, index)
+        windows.append(x)
+    return windows
 
 
 def name_front(prefix, tensors, layers):
@@ -100,26 +113,40 @@ def name_front(prefix, tensors, layers):
     return {prefix + name: x for name, x in names.items()}
 
 
-def save(lean, fast, head_tensors):
+def to_bytes(name, x):
+    """The steps are those that lib/model/network would choose, so rounding again loses nothing."""
+    if x.numel() <= 8192:
+        return {name: x.float().contiguous()}
+    steps = teacher.weight_steps(x.movedim(1, -1).flatten(1)).flatten()
+    return {name: (x / steps.view(-1, *[1] * (x.dim() - 1))).round().to(torch.int8).contiguous(), name + '.steps': steps}
+
+
+def save(folder, lean, narrowed, fast, head):
     tensors = name_front('lean.', lean, len(LEAN_WIDTHS) + 1) | name_front('fast.', fast, 7)
-    tensors |= {'fast.head.' + name: x for name, x in head_tensors.items()}
-    tensors['fast.layers'] = torch.tensor(head.LAYERS)
-    # Those that are rounded to bytes later lose nothing in half the precision.
-    tensors = {name: (x.half() if x.numel() > 8192 else x.float()).contiguous() for name, x in tensors.items()}
+    for name, pair in narrowed.items():
+        tensors |= {f'fast.wav2vec2.{name}.{part}': x for part, x in zip(('weight', 'bias'), pair)}
+    tensors |= {'fast.head.' + name: x for name, x in head.items()}
+    tensors['fast.layers'] = torch.tensor(shortened.LAYERS)
+    tensors = {key: value for name, x in tensors.items() for key, value in to_bytes(name, x.detach()).items()}
     checkpoint = hashlib.sha256(Path(teacher.FILE).read_bytes()).hexdigest()
-    save_file(tensors, ROOT / 'weights' / f'{checkpoint[:16]}.safetensors', {'model': teacher.MODEL})
+    save_file(tensors, folder / f'{checkpoint[:16]}.safetensors', {'model': teacher.MODEL})
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument('work', type=Path)
     parser.add_argument('--speech', action='append', required=True)
+    parser.add_argument('--output', type=Path, default=ROOT / 'weights')
+    parser.add_argument('--effort', type=float, default=1, help='the share of the data and the steps to use')
     arguments = parser.parse_args()
     work = arguments.work
     work.mkdir(parents=True, exist_ok=True)
     torch.manual_seed(0)
     torch.set_flush_denormal(True)
     scenes = Scenes([sorted(glob.glob(pattern)) for pattern in arguments.speech], seed=2)
+
+    def scaled(count):
+        return round(count * arguments.effort)
 
     def stage(name, make):
         path = work / f'{name}.pt'
@@ -130,13 +157,15 @@ def main():
         return torch.load(path)
 
     fisher = stage('fisher', lambda: measure_fisher(scenes))
-    crops = stage('crops', lambda: make_crops(scenes))
-    clips = stage('clips', lambda: label_clips(scenes, work, 170))
+    crops = stage('crops', lambda: make_crops(scenes, max(scaled(1200), 144)))
+    clips = stage('clips', lambda: label_clips(scenes, work, scaled(450)))
     metric = make_metric(fisher, crops[2])
-    lean = stage('lean', lambda: prune(LEAN_WIDTHS, crops, metric))
-    fast = stage('fast', lambda: front.descend(prune(FAST_WIDTHS, crops, metric), crops, metric, 1000, 0.03, 24))
-    heard = stage('heard', lambda: hear_clips(scenes, fast, *clips))
-    save(lean, fast, stage('head', lambda: head.fit(*heard, 400, 0.1)))
+    lean = stage('lean', lambda: front.descend(prune(LEAN_WIDTHS, crops, metric), crops, metric, scaled(900), 0.012, 24))
+    fast = stage('fast', lambda: front.descend(prune(FAST_WIDTHS, crops, metric), crops, metric, scaled(1000), 0.03, 24))
+    narrowed = stage('neurons', lambda: neurons.narrow(reach_layer(scenes, scaled(80))))
+    heard = stage('heard', lambda: hear_clips(scenes, fast, narrowed, *clips))
+    head = stage('head', lambda: shortened.fit(*heard, scaled(1000), 0.1))
+    save(arguments.output, lean, narrowed, fast, head)
 
 
 if __name__ == '__main__':

@@ -9,6 +9,8 @@ FILE = hf_hub_download(MODEL, 'model.safetensors', revision=REVISION)
 WEIGHTS = load_file(FILE)
 CONVOLUTION = 'wav2vec2.feature_extractor.conv_layers.{}.'
 TAPS = [10, 3, 3, 3, 3, 2, 2]
+LINEARS = [f'attention.{part}_proj' for part in ('q', 'k', 'v', 'out')]
+LINEARS += [f'feed_forward.{part}_dense' for part in ('intermediate', 'output')]
 
 # Each convolution as [outputs, taps * inputs], and then the gain and bias of the first one's norm.
 FRONT = [WEIGHTS[CONVOLUTION.format(i) + 'conv.weight'].transpose(1, 2).flatten(1) for i in range(7)]
@@ -48,13 +50,17 @@ def rounded(x, step):
     return x + change
 
 
+def weight_steps(matrix):
+    even, odd = matrix[:, 0::2], matrix[:, 1::2]
+    return torch.stack([even, odd, even + odd]).abs().amax((0, 2))[:, None] / 127
+
+
 def int8_product(x, matrix):
     """The steps are those of lib/model/network."""
     with torch.no_grad():
         row_steps = (x.amax(-1, True) / 223).clamp(min=0.171 / 32)
-        even, odd = matrix[:, 0::2], matrix[:, 1::2]
-        weight_steps = torch.stack([even, odd, even + odd]).abs().amax((0, 2))[:, None] / 127
-    return F.linear(rounded(x, row_steps), rounded(matrix, weight_steps))
+        steps = weight_steps(matrix)
+    return F.linear(rounded(x, row_steps), rounded(matrix, steps))
 
 
 def convolve(front, samples, covariances, product=F.linear):
@@ -85,14 +91,18 @@ def embed(features):
     return norm(x + F.gelu(positions), 'encoder.layer_norm')
 
 
-def encoder_layer(x, index):
+def encoder_layer(x, index, fitted={}, watch=lambda name, x: None):
+    """`fitted` has weights and biases that replace the model's. `watch` sees each linear layer's input."""
+    def linear(x, name):
+        watch(name, x)
+        return F.linear(x, *(fitted.get(name) or layer(name)))
+
     name = f'encoder.layers.{index}.'
-    heads = [F.linear(x, *layer(f'{name}attention.{part}_proj')).unflatten(-1, (12, 64)).transpose(1, 2)
-             for part in 'qkv']
+    query, key, value, out, widen, narrow = (name + part for part in LINEARS)
+    heads = [linear(x, part).unflatten(-1, (12, 64)).transpose(1, 2) for part in (query, key, value)]
     attended = F.scaled_dot_product_attention(*heads).transpose(1, 2).flatten(2)
-    x = norm(x + F.linear(attended, *layer(name + 'attention.out_proj')), name + 'layer_norm')
-    wide = F.gelu(F.linear(x, *layer(name + 'feed_forward.intermediate_dense')))
-    return norm(x + F.linear(wide, *layer(name + 'feed_forward.output_dense')), name + 'final_layer_norm')
+    x = norm(x + linear(attended, out), name + 'layer_norm')
+    return norm(x + linear(F.gelu(linear(x, widen)), narrow), name + 'final_layer_norm')
 
 
 def log_probabilities(features):

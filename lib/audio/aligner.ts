@@ -3,8 +3,9 @@ import { readLanguage } from '../core/language';
 import { checkLimit } from '../core/limits';
 import { alignText, type TextInput, type TextOptions, type Transcript } from '../transcript';
 import { checkText } from '../transcript/align-text';
-import type { ModelProcess } from '../model/runtime/model-process';
+import { disposed, type ModelProcess } from '../model/runtime/model-process';
 import type { Settings } from '../model/settings';
+import { removeInfrasound } from '../sound/infrasound';
 import { tapLevels } from '../sound/loudness';
 import { readSound } from '../sound/read';
 import { checkJobOptions } from '../core/native';
@@ -29,6 +30,7 @@ interface LoadedModel {
   readout: Readout;
   sampleRate: number;
   skipsSilence: boolean;
+  removesInfrasound: boolean;
   planFor: (language: string) => WindowPlan;
 }
 
@@ -39,6 +41,7 @@ export class ModelAligner implements Aligner {
   readonly frameSeconds: number;
   readonly #loaded: LoadedModel;
   readonly #settings: Settings;
+  readonly #disposal = new AbortController();
 
   constructor(loaded: LoadedModel, settings: Settings) {
     this.#loaded = loaded;
@@ -78,14 +81,20 @@ export class ModelAligner implements Aligner {
 
   async emissions(audio: Audio, options: EmissionsOptions = {}): Promise<AudioEmissions> {
     checkJobOptions(options);
-    const { modelProcess, readouts, sampleRate, skipsSilence, planFor } = this.#loaded;
+    const { modelProcess, readouts, sampleRate, skipsSilence, removesInfrasound, planFor } =
+      this.#loaded;
     modelProcess.checkOpen();
     const { signal, onProgress, language = this.#settings.language } = options;
     readLanguage(language);
     const plan = planFor(language);
     const { adapter, vocabulary, blank } = await readouts.find(language, signal);
     const levels: Levels[] = [];
-    const sound = tapLevels(readSound(audio, sampleRate, options), sampleRate, levels);
+    const recorded = readSound(audio, sampleRate, options);
+    const sound = tapLevels(
+      removesInfrasound ? removeInfrasound(recorded) : recorded,
+      sampleRate,
+      levels,
+    );
     const silences = new Silences(plan.stride);
     const windows = cutWindows(skipsSilence ? silences.shorten(sound, sampleRate) : sound, plan);
     const infer = async (window: Window) => {
@@ -128,10 +137,12 @@ export class ModelAligner implements Aligner {
     const language = this.#checkText(text, options);
     // eslint-disable-next-line @typescript-eslint/no-require-imports -- only live sound needs it
     const { follow } = require('./follow') as typeof import('./follow');
-    return follow(this, this.#loaded.sampleRate, sound, text, { ...options, language });
+    const disposal = this.#disposal.signal;
+    return follow(this, this.#loaded.sampleRate, sound, text, { ...options, language, disposal });
   }
 
   dispose(): Promise<void> {
+    this.#disposal.abort(disposed());
     return this.#loaded.modelProcess.dispose();
   }
 
@@ -140,7 +151,9 @@ export class ModelAligner implements Aligner {
     adapter?: string,
     signal?: AbortSignal,
   ): Promise<Float32Array> {
-    const { data, dims } = await this.#loaded.modelProcess.run({ samples, adapter }, signal);
+    const isOneOfMany = skip > 0 || keep !== undefined;
+    const { modelProcess } = this.#loaded;
+    const { data, dims } = await modelProcess.run({ samples, adapter }, signal, isOneOfMany);
     const [frames, classes] = dims;
     const end = keep === undefined ? frames : skip + keep;
     if (end > frames) {

@@ -2,12 +2,12 @@ import { refusal } from '../core/errors';
 import { readLanguage } from '../core/language';
 import { ModelAligner } from './aligner';
 import { frameGeometry, type FrameGeometry } from '../model/network/architecture';
-import { describeModel, type ModelDescription } from '../model/description';
+import { describeModel, type ModelDescription, type Weights } from '../model/description';
 import { openModelFiles } from '../model/files';
 import { ModelProcess } from '../model/runtime/model-process';
 import { findOnnxRuntime } from '../model/runtime/onnxruntime';
 import { ModelError } from '../model/runtime/protocol';
-import { planLanes, readSettings, type Settings } from '../model/settings';
+import { planThreads, readSettings, type Settings } from '../model/settings';
 import type { LoadOptions } from '../model/types';
 import { Readouts } from './readout';
 import type { Aligner } from './types';
@@ -30,8 +30,8 @@ export async function loadAligner(options: LoadOptions = {}): Promise<Aligner> {
   const description = await describeModel(await openModelFiles(settings), settings);
   const { weights, normalize, sampleRate } = description;
   const { device, fast = false, language, signal } = settings;
-  const lanes = planLanes(settings, weights);
-  const modelProcess = new ModelProcess({ runtime, weights, normalize, device, fast, lanes });
+  const plan = planThreads(settings, weights);
+  const modelProcess = new ModelProcess({ runtime, weights, normalize, device, fast, ...plan });
   try {
     const readouts = new Readouts(description, modelProcess, settings.blank);
     // The first run also proves that the model works.
@@ -45,8 +45,9 @@ export async function loadAligner(options: LoadOptions = {}): Promise<Aligner> {
       planWindows(description, geometry, { ...settings, language: spoken });
     // Who asks for float32 wants the model's own numbers for every frame.
     const skipsSilence = settings.precision !== 'float32';
+    const removesInfrasound = isApproximate(weights);
     return new ModelAligner(
-      { modelProcess, readouts, readout, sampleRate, skipsSilence, planFor },
+      { modelProcess, readouts, readout, sampleRate, skipsSilence, removesInfrasound, planFor },
       settings,
     );
   } catch (error) {
@@ -55,16 +56,18 @@ export async function loadAligner(options: LoadOptions = {}): Promise<Aligner> {
   }
 }
 
-/**
- * The work of attention grows with the square of a window's length, so short windows are faster.
- * They lose a little accuracy, so they are the default only where int8 has traded some already.
- */
+/** Whatever changes every frame of the output is done only where int8 has changed it already. */
+function isApproximate(weights: Weights): boolean {
+  return weights.format === 'checkpoint' && weights.precision === 'int8';
+}
+
+/** The work of attention grows with the square of a window's length, so short windows are faster. */
 function planWindows(
   { weights, sampleRate }: ModelDescription,
   geometry: FrameGeometry,
   settings: Settings,
 ): WindowPlan {
-  const short = weights.format === 'checkpoint' && weights.precision === 'int8';
+  const short = isApproximate(weights);
   // The default model loses its way in other languages unless it hears more at once.
   const shortSeconds = readLanguage(settings.language).language === 'en' ? 10 : 15;
   const { windowSeconds = short ? shortSeconds : 30, contextSeconds = short ? 1 : 2 } = settings;

@@ -5,7 +5,7 @@ import type { Sound } from '../sound/types';
 export interface WindowPlan extends FrameGeometry {
   windowFrames: number;
   contextFrames: number;
-  /** Whether windows that meet in a clear pause do without most of their context. */
+  /** Whether windows that meet in a pause do with less context. */
   trustsPauses?: boolean;
 }
 
@@ -25,8 +25,17 @@ export interface Window {
 const LEEWAY = 0.3;
 /** A pause is the quietest run of this many frames: longer than the silence inside a consonant. */
 const PAUSE_FRAMES = 8;
-/** 25 dB under the window's power. No word crosses such a pause, so the model need not hear past it. */
-const CLEAR_PAUSE = 3e-3;
+/**
+ * Decibels under the window's power. No word crosses a clear pause, so the model need not hear past
+ * it. A dip may be a soft sound, or a pause in loud noise, and there it hears the whole context.
+ */
+const [DIP_DB, CLEAR_PAUSE_DB] = [10, 22];
+
+/** The frames that are heard past a pause. In digital silence its depth is not a number. */
+function contextAt(depth: number, contextFrames: number): number {
+  const doubt = (CLEAR_PAUSE_DB - depth) / (CLEAR_PAUSE_DB - DIP_DB) || 0;
+  return Math.min(Math.max(Math.round(doubt * contextFrames), PAUSE_FRAMES / 2), contextFrames);
+}
 
 /** Cuts sound into overlapping windows. Sound shorter than one frame gives none. */
 export async function* cutWindows(
@@ -59,8 +68,8 @@ export async function* cutWindows(
       const around = power(done + frames - PAUSE_FRAMES / 2, done + frames + PAUSE_FRAMES / 2);
       if (around < least) [keep, least] = [frames, around];
     }
-    const isClear = plan.trustsPauses && least <= CLEAR_PAUSE * power(done, done + keep);
-    const after = isClear ? Math.min(contextFrames, PAUSE_FRAMES / 2) : contextFrames;
+    const depth = 10 * Math.log10(power(done, done + keep) / least);
+    const after = plan.trustsPauses ? contextAt(depth, contextFrames) : contextFrames;
     const samples = buffer.copy((done - skip) * stride, (done + keep + after - 1) * stride + field);
     done += keep;
     const window = { samples, skip, keep, end: done * stride, total: expected };

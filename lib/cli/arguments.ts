@@ -162,7 +162,7 @@ function addAlignmentOptions(command: Program): void {
     .option('--fast', 'run a shortened copy of the default model')
     .addOption(choice('--precision <type>', "the model's arithmetic", ['int8', 'float32']))
     .option('--device <name>', 'cpu (default) or cuda')
-    .option('--threads <n>', 'threads for the model (default: the cores, up to 8)', count)
+    .option('--threads <n>', 'threads for the model (default: the cores, up to 32)', count)
     .option('--window <s>', 'seconds of audio in each run of the model', seconds)
     .option('--context <s>', 'seconds heard on each side of a window', seconds)
     .optionsGroup('Emissions (.npy):')

@@ -5,12 +5,11 @@ import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { assetsCache } from './hub/environment';
 import type { CheckpointWeights } from './description';
+import { MODEL_FILE } from './network/architecture';
 import type { Network } from './network/network';
 import { loadRuntime } from './runtime/onnxruntime';
 import type { ModelOptions } from './runtime/protocol';
 
-const MODEL_FILE = 'model.onnx';
-const PACKED_FILE = 'packed.bin';
 const MIN_PACKED_BYTES = 1 << 15;
 const VECTOR_BYTES = 64;
 
@@ -24,9 +23,11 @@ export async function withConvertedModel<Result>(
   use: (file: string) => Promise<Result>,
 ): Promise<Result> {
   const convert = async (folder: string) => {
-    const { buildNetwork } = await import('./network/network.js');
-    write(await buildNetwork(weights), folder);
-    if (device === 'cpu') await pack(runtime, folder);
+    const { buildNetworks } = await import('./network/network.js');
+    for (const network of await buildNetworks(weights)) {
+      write(network, folder);
+      if (device === 'cpu') await pack(runtime, network, folder);
+    }
   };
   const cached = placeInCache(weights, runtime, device === 'cpu');
   if (isUsable(cached) || (await store(convert, cached))) return use(join(cached, MODEL_FILE));
@@ -115,8 +116,8 @@ async function store(convert: (folder: string) => Promise<void>, folder: string)
   return isUsable(folder);
 }
 
-function write({ model, weightsFile, tensors }: Network, folder: string): void {
-  fs.writeFileSync(join(folder, MODEL_FILE), model);
+function write({ file: name, model, weightsFile, tensors }: Network, folder: string): void {
+  fs.writeFileSync(join(folder, name), model);
   const file = fs.openSync(join(folder, weightsFile), 'w');
   try {
     for (const group of tensors) {
@@ -136,11 +137,15 @@ function write({ model, weightsFile, tensors }: Network, folder: string): void {
  * Has onnxruntime save the weights in the order that its kernels read them. Sessions then map that
  * file, and so share one copy, where each would have made its own. Another kind of CPU still does.
  */
-async function pack(runtime: string, folder: string): Promise<void> {
-  const unpacked = filesIn(folder);
-  const [graph, weights] = ['packed.onnx', PACKED_FILE].map((name) => join(folder, name));
+async function pack(
+  runtime: string,
+  { file, weightsFile }: Network,
+  folder: string,
+): Promise<void> {
+  const packedFile = `${file}.packed`;
+  const [graph, weights] = ['draft.onnx', packedFile].map((name) => join(folder, name));
   const saved = await loadRuntime(runtime)
-    .InferenceSession.create(join(folder, MODEL_FILE), {
+    .InferenceSession.create(join(folder, file), {
       intraOpNumThreads: 1,
       // The highest level would tie the graph to this CPU.
       graphOptimizationLevel: 'extended',
@@ -148,7 +153,7 @@ async function pack(runtime: string, folder: string): Promise<void> {
       extra: {
         session: {
           save_external_prepacked_constant_initializers: '1',
-          optimized_model_external_initializers_file_name: PACKED_FILE,
+          optimized_model_external_initializers_file_name: packedFile,
           optimized_model_external_initializers_min_size_in_bytes: String(MIN_PACKED_BYTES),
         },
       },
@@ -160,8 +165,8 @@ async function pack(runtime: string, folder: string): Promise<void> {
       () => false,
     );
   if (!saved) return [graph, weights].forEach(remove);
-  unpacked.forEach(remove);
-  fs.renameSync(graph, join(folder, MODEL_FILE));
+  remove(join(folder, weightsFile));
+  fs.renameSync(graph, join(folder, file));
 }
 
 /**

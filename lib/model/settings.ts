@@ -3,6 +3,7 @@ import { checkJobOptions, countThreads } from '../core/native';
 import { readNumber, readWhole } from '../core/options';
 import { readLanguage } from '../core/language';
 import type { Weights } from './description';
+import type { ModelOptions } from './runtime/protocol';
 import { MULTILINGUAL_MODEL } from './suggestions';
 import type { Device, LoadOptions } from './types';
 
@@ -12,10 +13,8 @@ const DEVICES: readonly Device[] = ['cpu', 'cuda', 'coreml', 'dml', 'webgpu'];
 
 /** One window has too little work to share among more threads. */
 const MAX_THREADS_PER_WINDOW = 8;
-/** Lanes are added past this many threads. Fewer would slow a lone clip, which gets one lane. */
-const THREADS_PER_LANE = 4;
-/** Each lane takes some 50 MB. */
-const MAX_LANES = 8;
+/** Each lane takes some 50 MB, so past the first count a lane is added only for so many threads. */
+const [FEW_LANES, THREADS_PER_LANE, MAX_LANES] = [4, 4, 8];
 
 /** Options of `loadAligner`, checked and with their defaults. */
 export interface Settings extends LoadOptions {
@@ -52,14 +51,22 @@ export function readSettings(options: LoadOptions): Settings {
   return { ...options, model, modelWasChosen, revision, language, device };
 }
 
-/** The threads of each lane. Windows run side by side only where the lanes can share the weights. */
-export function planLanes({ threads, device, fast }: Settings, { format }: Weights): number[] {
-  if (format === 'onnx' || device !== 'cpu')
-    return [threads ?? Math.min(countThreads(), MAX_THREADS_PER_WINDOW)];
-  const total = threads ?? Math.min(countThreads(), MAX_LANES * THREADS_PER_LANE);
-  // The shortened network's steps are too brief to share well.
-  const count = Math.min(Math.ceil(total / (fast ? 1 : THREADS_PER_LANE)), MAX_LANES);
-  return Array.from({ length: count }, (_, lane) => Math.floor((total + lane) / count));
+/** Windows run side by side only where the lanes can share the weights. */
+export function planThreads(
+  settings: Settings,
+  { format }: Weights,
+): Pick<ModelOptions, 'threads' | 'lanes'> {
+  const total = settings.threads ?? Math.min(countThreads(), MAX_LANES * THREADS_PER_LANE);
+  const threads = Math.min(total, MAX_THREADS_PER_WINDOW);
+  if (format === 'onnx' || settings.device !== 'cpu' || total === 1)
+    return { threads: settings.threads ?? threads, lanes: [] };
+  const count = Math.min(
+    Math.max(FEW_LANES, Math.floor(total / THREADS_PER_LANE)),
+    MAX_LANES,
+    total,
+  );
+  const lanes = Array.from({ length: count }, (_, lane) => Math.floor((total + lane) / count));
+  return { threads, lanes };
 }
 
 function check(name: string, value: unknown, valid: boolean, expected: string): void {

@@ -2,7 +2,7 @@ const fs = require('node:fs');
 const { chooseLanguage } = require('../../dist/core/language');
 const { Unpickler } = require('../../dist/model/checkpoint/pickle');
 const { Graph } = require('../../dist/model/onnx/graph');
-const { planLanes, readSettings } = require('../../dist/model/settings');
+const { planThreads, readSettings } = require('../../dist/model/settings');
 const { suggestModel } = require('../../dist/model/suggestions');
 const { plainEmissions } = require('./support/plain-network');
 const { failure, largestDifference, noise, sandbox } = require('./support/setup');
@@ -365,12 +365,16 @@ test('every adapter can be named, and dialects must be', () => {
 });
 
 test.each([
-  [{ threads: 2 }, [2]],
-  [{ threads: 2, fast: true }, [1, 1]],
-  [{ threads: 10 }, [3, 3, 4]],
-  [{ threads: 10, device: 'cuda' }, [10]],
-])('the threads of %j are shared as %j', (options, lanes) => {
-  expect(planLanes(readSettings(options), { format: 'checkpoint' })).toEqual(lanes);
+  [{ threads: 1 }, { threads: 1, lanes: [] }],
+  [{ threads: 2 }, { threads: 2, lanes: [1, 1] }],
+  [{ threads: 10 }, { threads: 8, lanes: [2, 2, 3, 3] }],
+  [{ threads: 32 }, { threads: 8, lanes: Array(8).fill(4) }],
+  [
+    { threads: 10, device: 'cuda' },
+    { threads: 10, lanes: [] },
+  ],
+])('the threads of %j are shared as %j', (options, plan) => {
+  expect(planThreads(readSettings(options), { format: 'checkpoint' })).toEqual(plan);
 });
 
 test("a device that is missing is the machine's fault", async () => {

@@ -1,6 +1,8 @@
+const { writeFileSync } = require('node:fs');
+const { Checkpoint } = require('../../dist/model/checkpoint/checkpoint');
 const { quantize } = require('../../dist/model/network/matrices');
 const { plainEmissions } = require('./support/plain-network');
-const { largestDifference, noise, sandbox } = require('./support/setup');
+const { audible, largestDifference, noise, sandbox } = require('./support/setup');
 const { LARGE, writeTinyModel } = require('./support/tiny-model');
 
 const { at, load } = sandbox();
@@ -36,7 +38,7 @@ describe.each(Object.entries(STYLES))('the %s style', (_, style) => {
     const { data } = await (
       await load({ model: model.folder, precision: 'int8' })
     ).emissions(audio);
-    const errors = plainEmissions(model, audio.samples).map((value, i) =>
+    const errors = plainEmissions(model, await audible(audio)).map((value, i) =>
       Math.abs(value - data[i]),
     );
     const mean = errors.reduce((a, b) => a + b) / errors.length;
@@ -49,6 +51,24 @@ test('a checkpoint that nothing was fitted to runs whole in fast mode', async ()
   const model = writeTinyModel(at('model')).folder;
   const hear = async (fast) => (await (await load({ model, fast })).emissions(noise(9000))).data;
   expect(largestDifference(await hear(true), await hear(false))).toBe(0);
+});
+
+test('fitted tensors may be bytes, and replace those of the checkpoint', async () => {
+  const header = JSON.stringify({
+    w: { dtype: 'F32', shape: [1], data_offsets: [0, 4] },
+    'lean.w.steps': { dtype: 'F32', shape: [2], data_offsets: [4, 12] },
+    'lean.w': { dtype: 'I8', shape: [2, 2], data_offsets: [12, 16] },
+  });
+  const parts = [
+    BigUint64Array.of(BigInt(header.length)),
+    new TextEncoder().encode(header),
+    Float32Array.of(7, 0.5, 2),
+    Int8Array.of(1, -127, 3, 4),
+  ];
+  writeFileSync(at('w.safetensors'), Buffer.concat(parts.map(({ buffer }) => Buffer.from(buffer))));
+  const checkpoint = await Checkpoint.open([at('w.safetensors')]);
+  expect([...checkpoint.overlay('lean.').read('w')]).toEqual([0.5, -63.5, 6, 8]);
+  expect([...checkpoint.overlay('fast.').read('w')]).toEqual([7]);
 });
 
 test('no pair of int8 weights can overflow a 16-bit sum', () => {

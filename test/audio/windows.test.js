@@ -66,6 +66,38 @@ test('a window ends in a pause', async () => {
   expect(skips.slice(0, 3)).toEqual([0, 4, 20]);
 });
 
+test.each([
+  [5, 20],
+  [16, 10],
+  [30, 4],
+])('past a pause %i dB deep, the model hears %i frames', async (decibels, frames) => {
+  const samples = new Float32Array(160000).fill(1);
+  samples.fill(10 ** (-decibels / 20), 80 * 320, 88 * 320);
+  const plan = {
+    stride: 320,
+    field: 400,
+    windowFrames: 100,
+    contextFrames: 20,
+    trustsPauses: true,
+  };
+  const windows = cutWindows([{ samples, sampleRate: 16000 }], plan);
+  await windows.next();
+  expect((await windows.next()).value.skip).toBe(frames);
+});
+
+test('lone clips and long recordings may take turns, or come at once', async () => {
+  const options = { model: writeTinyModel(at('model')).folder, windowSeconds: 1 };
+  const [single, shared] = [await load(options), await load({ ...options, threads: 2 })];
+  const sounds = [4000, 70000, 5000, 50000].map((length) => noise(length));
+  const expected = await Promise.all(sounds.map((sound) => single.emissions(sound)));
+  const found = [];
+  for (const sound of sounds) found.push(await shared.emissions(sound));
+  found.push(...(await Promise.all(sounds.map((sound) => shared.emissions(sound)))));
+  found.forEach(({ data }, i) =>
+    expect(largestDifference(data, expected[i % sounds.length].data)).toBeLessThan(0.05),
+  );
+});
+
 test('progress rises to the length of the recording', async () => {
   const aligner = await load({
     model: writeTinyModel(at('model')).folder,

@@ -3,10 +3,12 @@ import { widenHalves } from '../../emissions/tensors';
 import { listSafetensors } from './safetensors';
 import { invalidFile, readRange, type StoredTensor } from './stored';
 
-const READERS: Record<
-  string,
-  { bytes: number; read(data: ArrayBuffer): Float32Array } | undefined
-> = {
+interface Reader {
+  bytes: number;
+  read(data: ArrayBuffer): Float32Array;
+}
+
+const READERS: Record<string, Reader | undefined> = {
   F32: { bytes: 4, read: (data) => new Float32Array(data) },
   F16: { bytes: 2, read: (data) => widenHalves(new Uint16Array(data)) },
   BF16: {
@@ -55,7 +57,7 @@ export class Checkpoint {
 
   read(name: string): Float32Array {
     const { file, dtype, shape, start, end, strides } = this.stored(name);
-    const reader = READERS[dtype];
+    const reader = dtype === 'I8' ? this.byteReader(name) : READERS[dtype];
     if (!reader) throw invalidFile(file, `${name} is ${dtype}; expected F32, F16 or BF16`);
     const length = shape.reduce((product, size) => product * size, 1);
     const spare = end - start - length * reader.bytes;
@@ -72,6 +74,17 @@ export class Checkpoint {
       }
       return values[source];
     });
+  }
+
+  /** Fitted weights are bytes, with a step for each row. Other ways to quantize have no reader. */
+  private byteReader(name: string): Reader | undefined {
+    if (!this.has(`${name}.steps`)) return undefined;
+    const steps = this.read(`${name}.steps`);
+    const read = (data: ArrayBuffer) =>
+      new Float32Array(new Int8Array(data)).map(
+        (byte, at) => byte * steps[Math.floor((at * steps.length) / data.byteLength)],
+      );
+    return { bytes: 1, read };
   }
 
   private stored(name: string): StoredTensor {

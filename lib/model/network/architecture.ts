@@ -23,8 +23,8 @@ export interface FrameGeometry {
   field: number;
 }
 
-/** The input that chooses the shortened network, in a graph that has one. */
-export const FAST_INPUT = 'ctc-align:fast';
+/** A converted model's graph, and beside it that of its shortened network, if it has one. */
+export const [MODEL_FILE, SHORTENED_FILE] = ['model.onnx', 'shortened.onnx'];
 
 /** The ONNX operator of each activation. */
 export const ACTIVATIONS: Record<string, string> = {

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import type { Value } from '../onnx/graph';
 import type { Layers } from './layers';
 
-/** Convolutions that give nearly the checkpoint's own features, and far narrower ones that do not. */
+/** Convolutions that give nearly the checkpoint's own features, and the shortened network's parts. */
 export const LEAN_PREFIX = 'lean.';
 export const FAST_PREFIX = 'fast.';
 
@@ -25,41 +25,51 @@ export async function findFittedWeights(files: readonly string[]): Promise<strin
   return existsSync(fitted) ? fitted : undefined;
 }
 
-/** The mean of each two rows. An odd last row stands alone. */
-export function joinPairs({ graph }: Layers, x: Value): Value {
-  const frames = graph.op('Squeeze', [graph.op('Shape', [x], { end: 1 })]);
-  const [zero, one, two] = [0, 1, 2].map((value) => graph.integers([value], []));
-  const firsts = graph.op('Range', [zero, frames, two]);
-  const seconds = graph.op('Min', [graph.op('Add', [firsts, one]), graph.op('Sub', [frames, one])]);
-  const sum = graph.op(
-    'Add',
-    [firsts, seconds].map((rows) => graph.op('Gather', [x, rows])),
+/** The mean of each few frames. The last frame is repeated to fill its group. */
+export function joinGroups({ graph, checkpoint }: Layers, frames: Value): Value {
+  const [[outputs], [width]] = ['groups', 'frames'].map((part) =>
+    checkpoint.shape(`head.${part}.weight`),
   );
-  return graph.op('Mul', [sum, graph.scalar(0.5)]);
+  const size = outputs / width;
+  const count = graph.op('Squeeze', [graph.op('Shape', [frames], { end: 1 })]);
+  const [zero, one, step] = [0, 1, size].map((value) => graph.integers([value], []));
+  const members = graph.op('Add', [
+    graph.op('Range', [zero, count, step]),
+    graph.integers([...Array(size).keys()], [size, 1]),
+  ]);
+  const rows = graph.op('Min', [members, graph.op('Sub', [count, one])]);
+  const gathered = graph.op('Gather', [frames, rows]);
+  return graph.op('ReduceMean', [gathered, graph.integers([0])], { keepdims: 0 });
 }
 
-/** Logits for each frame, from what the layers made of its pair and from the frame itself. */
-export function readPairs(layers: Layers, pairs: Value, frames: Value): Value {
+/** Logits for each frame, from what the layers made of its group and from the frame itself. */
+export function readGroups(layers: Layers, groups: Value, frames: Value): Value {
   const { graph, checkpoint } = layers;
   const [width] = checkpoint.shape('head.frames.weight');
-  const zero = graph.integers([0]);
-  const halves = graph.op('Reshape', [
-    layers.exactLinear(pairs, 'head.pairs'),
+  const parted = graph.op('Reshape', [
+    layers.exactLinear(groups, 'head.groups'),
     graph.integers([-1, width]),
   ]);
-  const sum = graph.op('Add', [
-    graph.op('Slice', [halves, zero, graph.op('Shape', [frames], { end: 1 }), zero]),
+  let x = graph.op('Add', [
+    graph.op('Slice', [parted, graph.integers([0]), graph.op('Shape', [frames], { end: 1 })]),
     layers.exactLinear(frames, 'head.frames'),
   ]);
-  let x = graph.op('Unsqueeze', [graph.op('Transpose', [sum]), zero]);
-  for (let index = 0; layers.has(`head.convolutions.${index}`); index++) {
-    const name = `head.convolutions.${index}`;
-    const reach = checkpoint.shape(`${name}.weight`)[2] >> 1;
-    const inputs = [x, layers.tensor(`${name}.weight`), ...layers.bias(name)];
-    x = graph.op('Add', [
-      x,
-      layers.activation(graph.op('Conv', inputs, { pads: [reach, reach] }), 'gelu'),
-    ]);
-  }
-  return layers.exactLinear(graph.op('Transpose', [graph.op('Squeeze', [x, zero])]), 'head.output');
+  for (let index = 0; layers.has(`head.convolutions.${index}`); index++)
+    x = addConvolved(layers, x, `head.convolutions.${index}`);
+  return layers.exactLinear(x, 'head.output');
+}
+
+/** Adds to `[frames, channels]` the activation of their convolution over time. */
+function addConvolved(layers: Layers, x: Value, name: string): Value {
+  const { graph, checkpoint } = layers;
+  const reach = checkpoint.shape(`${name}.weight`)[2] >> 1;
+  const batch = graph.integers([0]);
+  const signal = graph.op('Unsqueeze', [graph.op('Transpose', [x]), batch]);
+  const convolved = graph.op(
+    'Conv',
+    [signal, layers.tensor(`${name}.weight`), ...layers.bias(name)],
+    { pads: [reach, reach] },
+  );
+  const rows = graph.op('Transpose', [graph.op('Squeeze', [convolved, batch])]);
+  return graph.op('Add', [x, layers.activation(rows, 'gelu')]);
 }

@@ -1,15 +1,16 @@
 // Wav2Vec2ForCTC and HubertForCTC as an ONNX graph.
-import { Graph, WEIGHTS_FILE, type StoredTensors, type Value } from '../onnx/graph';
+import { Graph, type StoredTensors, type Value } from '../onnx/graph';
 import type { CheckpointWeights } from '../description';
-import { FAST_INPUT, type Architecture } from './architecture';
+import { MODEL_FILE, SHORTENED_FILE, type Architecture } from './architecture';
 import { extractFeatures } from './feature-extractor';
-import { FAST_PREFIX, findFittedWeights, joinPairs, LEAN_PREFIX, readPairs } from './fitted';
+import { FAST_PREFIX, findFittedWeights, joinGroups, LEAN_PREFIX, readGroups } from './fitted';
 import { Layers } from './layers';
 import { convolvePositions } from './positions';
 import { Checkpoint } from '../checkpoint/checkpoint';
 
 /** An encoded ONNX model, and the tensors that it expects in its weights file. */
 export interface Network {
+  file: string;
   model: Buffer;
   weightsFile: string;
   tensors: readonly StoredTensors[];
@@ -21,78 +22,55 @@ const ADAPTER_EPSILON = 1e-5;
 /** The layers that an MMS adapter replaces. */
 const ADAPTER_LAYERS = /\.adapter_layer\.|^lm_head/;
 
-type Step = (layers: Layers) => Value;
-
-/** Builds the network from `[1, samples]` to logits of `[1, frames, classes]`. */
-export async function buildNetwork({
+/**
+ * Builds the network from `[1, samples]` to logits of `[1, frames, classes]`, and a shortened one
+ * where weights were fitted for it. In one graph they would be branches, whose weights onnxruntime
+ * copies for each lane.
+ */
+export async function buildNetworks({
   files,
   architecture,
   precision,
   adaptable,
-}: CheckpointWeights): Promise<Network> {
-  const graph = new Graph();
+}: CheckpointWeights): Promise<Network[]> {
   const fitted = precision === 'int8' ? await findFittedWeights(files) : undefined;
   const checkpoint = await Checkpoint.open(fitted ? [...files, fitted] : files);
-  const layers = new Layers(
-    graph,
-    checkpoint.overlay(LEAN_PREFIX),
-    precision,
-    adaptable ? ADAPTER_LAYERS : undefined,
-  );
   // Before any other tensor is missed: a model that was only pre-trained lacks this one.
   checkpoint.shape('lm_head.weight');
-  const samples = graph.newValue();
-  const rows = fitted
-    ? wholeOrShortened(layers, checkpoint.overlay(FAST_PREFIX), architecture, samples)
-    : finish(
-        layers,
-        architecture,
-        embed(layers, architecture, extractFeatures(layers, architecture, samples)),
-        0,
-      );
-  const logits = graph.op('Unsqueeze', [rows, graph.integers([0])]);
-  const model = graph.encodeModel(
-    [{ value: samples, type: 'float32', dims: [1, 'samples'] }],
-    [{ value: logits, type: 'float32', dims: [1, 'frames', 'classes'] }],
-  );
-  return { model, weightsFile: WEIGHTS_FILE, tensors: graph.storedTensors };
+  const fed = adaptable ? ADAPTER_LAYERS : undefined;
+  const build = (file: string, network: typeof whole, prefix: string): Network => {
+    const weightsFile = `${file}.weights`;
+    const graph = new Graph(weightsFile);
+    const layers = new Layers(graph, checkpoint.overlay(prefix), precision, fed);
+    const samples = graph.newValue();
+    const rows = network(layers, architecture, samples);
+    const logits = graph.op('Unsqueeze', [rows, graph.integers([0])]);
+    const model = graph.encodeModel(
+      [{ value: samples, type: 'float32', dims: [1, 'samples'] }],
+      [{ value: logits, type: 'float32', dims: [1, 'frames', 'classes'] }],
+    );
+    return { file, model, weightsFile, tensors: graph.storedTensors };
+  };
+  const networks = [build(MODEL_FILE, whole, LEAN_PREFIX)];
+  if (fitted) networks.push(build(SHORTENED_FILE, shortened, FAST_PREFIX));
+  return networks;
 }
 
-/**
- * One graph for both, so that they share the layers' weights. The shortened network has narrow
- * convolutions, takes two frames as one, leaves layers out, and ends in a head of its own.
- */
-function wholeOrShortened(
-  layers: Layers,
-  fast: Checkpoint,
-  architecture: Architecture,
-  samples: Value,
-): Value {
-  const { graph, checkpoint, precision } = layers;
-  const isFast = graph.input({ value: FAST_INPUT, type: 'bool', dims: [] });
-  const either = (shortened: Step, whole: Step) =>
-    graph.choose(
-      isFast,
-      (branch) => shortened(new Layers(branch, fast, precision)),
-      (branch) => whole(new Layers(branch, checkpoint, precision)),
-    );
-  const front: Step = (branch) => extractFeatures(branch, architecture, samples);
-  const frames = embed(layers, architecture, either(front, front));
-  let x = either(
-    (branch) => joinPairs(branch, frames),
-    () => frames,
-  );
-  const kept = [...fast.read('layers')];
-  const depth = Math.max(...kept) + 1;
-  for (let index = 0; index < depth; index++) {
-    const input = x;
-    const layer: Step = (branch) => encoderLayer(branch, architecture, input, index);
-    x = kept.includes(index) ? layer(layers) : either(() => input, layer);
-  }
-  return either(
-    (branch) => readPairs(branch, x, frames),
-    (branch) => finish(branch, architecture, x, depth),
-  );
+function whole(layers: Layers, architecture: Architecture, samples: Value): Value {
+  let x = embed(layers, architecture, extractFeatures(layers, architecture, samples));
+  for (let index = 0; index < architecture.num_hidden_layers; index++)
+    x = encoderLayer(layers, architecture, x, index);
+  if (architecture.do_stable_layer_norm) x = encoderNorm(layers, architecture, x);
+  return layers.exactLinear(x, 'lm_head');
+}
+
+/** It has narrow convolutions, takes a few frames as one, leaves layers out, and has its own head. */
+function shortened(layers: Layers, architecture: Architecture, samples: Value): Value {
+  const frames = embed(layers, architecture, extractFeatures(layers, architecture, samples));
+  let x = joinGroups(layers, frames);
+  for (const index of layers.checkpoint.read('layers'))
+    x = encoderLayer(layers, architecture, x, index);
+  return readGroups(layers, x, frames);
 }
 
 function project(layers: Layers, architecture: Architecture, features: Value): Value {
@@ -112,14 +90,6 @@ function embed(layers: Layers, architecture: Architecture, features: Value): Val
   const positions = layers.activation(convolved, architecture.feat_extract_activation);
   const x = layers.graph.op('Add', [input, positions]);
   return architecture.do_stable_layer_norm ? x : encoderNorm(layers, architecture, x);
-}
-
-/** From the input of encoder layer `first` to logits. */
-function finish(layers: Layers, architecture: Architecture, x: Value, first: number): Value {
-  for (let index = first; index < architecture.num_hidden_layers; index++)
-    x = encoderLayer(layers, architecture, x, index);
-  if (architecture.do_stable_layer_norm) x = encoderNorm(layers, architecture, x);
-  return layers.exactLinear(x, 'lm_head');
 }
 
 function encoderNorm(

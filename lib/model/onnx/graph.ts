@@ -29,8 +29,6 @@ export interface StoredTensors {
   make(): ArrayBufferView[];
 }
 
-export const WEIGHTS_FILE = 'weights.bin';
-
 const IR_VERSION = 10;
 const OPSETS = [
   { domain: '', version: 21 },
@@ -46,6 +44,7 @@ export class Graph {
 
   /** A subgraph shares its parent's names and weights file. */
   constructor(
+    private readonly weightsFile = 'weights.bin',
     private readonly shared = {
       names: 0,
       bytes: 0,
@@ -59,7 +58,7 @@ export class Graph {
   }
 
   subgraph(): Graph {
-    return new Graph(this.shared);
+    return new Graph(this.weightsFile, this.shared);
   }
 
   newValue(): Value {
@@ -90,25 +89,6 @@ export class Graph {
         ...attribute(value),
       })),
     });
-  }
-
-  /** Computes one of two float32 matrices, as `condition` says at each run. */
-  choose(
-    condition: Value,
-    ifTrue: (graph: Graph) => Value,
-    ifFalse: (graph: Graph) => Value,
-  ): Value {
-    const [then_branch, else_branch] = [ifTrue, ifFalse].map((build) => {
-      const graph = this.subgraph();
-      const value = graph.op('Identity', [build(graph)]);
-      return {
-        graph: graph.finish(
-          [],
-          [{ value, type: 'float32', dims: [this.newValue(), this.newValue()] }],
-        ),
-      };
-    });
-    return this.op('If', [condition], { then_branch, else_branch });
   }
 
   /** An input of the model besides those that `encodeModel` is given. */
@@ -150,7 +130,7 @@ export class Graph {
       const length = dims.reduce<number>((product, size) => product * size, ELEMENT[type].bytes);
       offsets.push(offset);
       this.shared.bytes += Math.ceil(length / WEIGHT_ALIGNMENT) * WEIGHT_ALIGNMENT;
-      const place = Object.entries({ location: WEIGHTS_FILE, offset, length });
+      const place = Object.entries({ location: this.weightsFile, offset, length });
       return this.initializer(type, dims, {
         externalData: place.map(([key, value]) => ({ key, value: String(value) })),
         location: EXTERNAL_LOCATION,

@@ -6,6 +6,7 @@ import { withConvertedModel } from '../conversion';
 import { withExport } from '../exports';
 import type { LaneRequest } from './lane';
 import {
+  ALONE,
   describeFailure,
   ModelError,
   type Failure,
@@ -18,25 +19,27 @@ import { freeOldWindows, Session } from './session';
 
 type Lane = (input: ModelInput) => Promise<Outcome>;
 
-let lanes: Promise<Lane[]>;
+let options: ModelOptions;
+let alone: Promise<Session> | undefined;
+let lanes: Promise<Lane[]> | undefined;
 
-function openLanes(options: ModelOptions): Promise<Lane[]> {
+function withModel<Result>(use: (file: string) => Promise<Result>): Promise<Result> {
   const { weights } = options;
-  const open = options.lanes.length === 1 ? openHere : openInWorker;
-  const openAll = (file: string) =>
-    Promise.all(options.lanes.map((threads) => open(file, threads, options)));
   return weights.format === 'onnx'
-    ? withExport(weights.file, openAll)
-    : withConvertedModel(weights, options, openAll);
+    ? withExport(weights.file, use)
+    : withConvertedModel(weights, options, use);
 }
 
-async function openHere(file: string, threads: number, options: ModelOptions): Promise<Lane> {
-  const session = await Session.open(file, threads, options);
-  return async (input) => ({ logProbs: await session.run(input) });
+async function openLanes(): Promise<Lane[]> {
+  // One long recording never needs it again, and a later clip can open another.
+  const unused = alone;
+  alone = undefined;
+  await (await unused)?.close();
+  return withModel((file) => Promise.all(options.lanes.map((threads) => openLane(file, threads))));
 }
 
 /** onnxruntime blocks the thread that calls it, so lanes that run side by side each need their own. */
-async function openInWorker(file: string, threads: number, options: ModelOptions): Promise<Lane> {
+async function openLane(file: string, threads: number): Promise<Lane> {
   const worker = new Worker(join(__dirname, 'lane.js'));
   const ask = async (request: LaneRequest): Promise<unknown> => {
     worker.postMessage(request);
@@ -48,8 +51,10 @@ async function openInWorker(file: string, threads: number, options: ModelOptions
 }
 
 async function answer({ load, lane, ...input }: ModelRequest): Promise<Outcome> {
-  if (load) lanes = openLanes(load);
-  return (await lanes)[lane](input);
+  if (load) options = load;
+  if (lane !== ALONE) return (await (lanes ??= openLanes()))[lane](input);
+  alone ??= withModel((file) => Session.open(file, options.threads, options));
+  return { logProbs: await (await alone).run(input) };
 }
 
 process.on('message', (request: ModelRequest) => {

@@ -4,6 +4,7 @@ import type { Float32Tensor } from '../../emissions/tensors';
 import { CtcAlignError } from '../../core/errors';
 import { onAbort } from '../../core/native';
 import {
+  ALONE,
   ModelError,
   type Failure,
   type ModelInput,
@@ -14,12 +15,14 @@ import {
 
 interface Task {
   input: ModelInput;
+  isOneOfMany: boolean;
   resolve(logProbs: Float32Tensor): void;
   reject(reason: unknown): void;
 }
 
 /**
- * Runs a model in a child process, one window at a time in each lane, in the order asked.
+ * Runs a model in a child process, in the order asked. Windows get through sooner side by side, one
+ * in each lane, but a lone clip is done sooner with all the threads.
  *
  * onnxruntime blocks the thread that calls it, and a worker thread that is ended inside it takes
  * the whole process down. A child can be ended at any time, and is started again if it dies.
@@ -34,7 +37,7 @@ export class ModelProcess {
 
   /** How many windows run side by side. */
   get lanes(): number {
-    return this.options.lanes.length;
+    return Math.max(this.options.lanes.length, 1);
   }
 
   checkOpen(): void {
@@ -42,13 +45,17 @@ export class ModelProcess {
   }
 
   /** From samples to `[frames, classes]` log-probabilities. */
-  async run(input: ModelInput, signal: AbortSignal | undefined): Promise<Float32Tensor> {
+  async run(
+    input: ModelInput,
+    signal: AbortSignal | undefined,
+    isOneOfMany = false,
+  ): Promise<Float32Tensor> {
     this.checkOpen();
     signal?.throwIfAborted();
     let stopListening: (() => void) | undefined;
     try {
       return await new Promise((resolve, reject) => {
-        const task: Task = { input, resolve, reject };
+        const task: Task = { input, isOneOfMany, resolve, reject };
         stopListening =
           signal &&
           onAbort(signal, () => {
@@ -78,16 +85,23 @@ export class ModelProcess {
   }
 
   private advance(): void {
-    for (let lane = 0; lane < this.lanes; lane++) {
-      for (const task of this.waiting) {
-        if (this.running.has(lane)) break;
-        this.send(task, lane);
-      }
+    for (const task of this.waiting) {
+      const lane = this.findLane(task);
+      if (lane === undefined) break;
+      this.send(task, lane);
     }
     // Only work keeps this process alive. The child leaves when its channel closes.
     const hold = this.running.size > 0 ? 'ref' : 'unref';
     this.child?.[hold]();
     this.child?.channel?.[hold]();
+  }
+
+  private findLane({ isOneOfMany }: Task): number | undefined {
+    const { running, waiting, options } = this;
+    if (running.has(ALONE)) return undefined;
+    const isAlone = !isOneOfMany && running.size === 0 && waiting.size === 1;
+    if (isAlone || options.lanes.length === 0) return ALONE;
+    return [...options.lanes.keys()].find((lane) => !running.has(lane));
   }
 
   private send(task: Task, lane: number): void {
@@ -151,6 +165,6 @@ export class ModelProcess {
   }
 }
 
-function disposed(): CtcAlignError {
+export function disposed(): CtcAlignError {
   return new CtcAlignError('ERR_DISPOSED', 'The aligner has been disposed');
 }

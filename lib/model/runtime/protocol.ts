@@ -11,9 +11,14 @@ export interface ModelOptions {
   normalize: boolean;
   device: Device;
   fast: boolean;
-  /** The threads of each lane. A lane runs one window at a time. */
+  /** The threads of a window that has the machine to itself. */
+  threads: number;
+  /** The threads of each lane, in which windows run side by side. Empty if they cannot. */
   lanes: number[];
 }
+
+/** In place of a lane: the window has the machine to itself. */
+export const ALONE = -1;
 
 /** One window. `adapter` is the file of a language's own weights, for a model that has such. */
 export interface ModelInput {

@@ -1,9 +1,11 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type * as Ort from 'onnxruntime-node';
 import { logSoftmax, type Float32Tensor, type Tensor } from '../../emissions/tensors';
 import { mismatch, refusal } from '../../core/errors';
 import { Checkpoint } from '../checkpoint/checkpoint';
 import type { Device } from '../types';
-import { FAST_INPUT } from '../network/architecture';
+import { SHORTENED_FILE } from '../network/architecture';
 import { MAX_DOUBT, measureDoubt } from './doubt';
 import { loadRuntime } from './onnxruntime';
 import type { ModelInput, ModelOptions } from './protocol';
@@ -20,34 +22,46 @@ export class Session {
   private constructor(
     private readonly ort: typeof Ort,
     private readonly session: Ort.InferenceSession,
+    private readonly shortened: Ort.InferenceSession | undefined,
     private readonly options: ModelOptions,
   ) {}
 
   static async open(file: string, threads: number, options: ModelOptions): Promise<Session> {
     const { runtime, device } = options;
     const ort = loadRuntime(runtime);
-    const session = await ort.InferenceSession.create(file, {
-      executionProviders: [device],
-      intraOpNumThreads: threads,
-      // It would plan, and keep, one more block of memory for each length of input.
-      enableMemPattern: false,
-    }).catch(async (error: unknown) => {
-      if (device !== 'cpu') await checkDevice(ort, device);
-      throw error;
-    });
-    return new Session(ort, session, options);
+    const create = (path: string) =>
+      ort.InferenceSession.create(path, {
+        executionProviders: [device],
+        intraOpNumThreads: threads,
+        // It would plan, and keep, one more block of memory for each length of input.
+        enableMemPattern: false,
+      }).catch(async (error: unknown) => {
+        if (device !== 'cpu') await checkDevice(ort, device);
+        throw error;
+      });
+    const shortened = join(dirname(file), SHORTENED_FILE);
+    const isFast = options.fast && options.weights.format === 'checkpoint' && existsSync(shortened);
+    return new Session(
+      ort,
+      await create(file),
+      isFast ? await create(shortened) : undefined,
+      options,
+    );
   }
 
   async run({ samples, adapter }: ModelInput): Promise<Float32Tensor> {
     const signal = this.options.normalize ? standardize(samples) : samples;
-    if (adapter !== undefined) return this.infer(signal, await this.readAdapter(adapter));
-    const hear = (fast: boolean) =>
-      this.infer(signal, { [FAST_INPUT]: new this.ort.Tensor('bool', [fast], []) });
-    if (this.options.fast && this.session.inputNames.includes(FAST_INPUT)) {
-      const logProbs = await hear(true);
+    const given = adapter === undefined ? {} : await this.readAdapter(adapter);
+    if (this.shortened) {
+      const logProbs = await this.infer(this.shortened, signal, given);
       if (measureDoubt(logProbs) <= MAX_DOUBT) return logProbs;
     }
-    return hear(false);
+    return this.infer(this.session, signal, given);
+  }
+
+  async close(): Promise<void> {
+    await this.session.release();
+    await this.shortened?.release();
   }
 
   /** An adapter's tensors are inputs of the graph, so every language shares one loaded model. */
@@ -63,13 +77,17 @@ export class Session {
     return feeds;
   }
 
-  private async infer(signal: Float32Array, given: Feeds): Promise<Float32Tensor> {
-    const { inputMetadata, outputNames } = this.session;
+  private async infer(
+    session: Ort.InferenceSession,
+    signal: Float32Array,
+    given: Feeds,
+  ): Promise<Float32Tensor> {
+    const { inputMetadata, outputNames } = session;
     const feeds = Object.fromEntries(
       inputMetadata.map((input) => [input.name, given[input.name] ?? this.feed(input, signal)]),
     );
     const name = outputNames.find((output) => /logits|log_?probs/i.test(output)) ?? outputNames[0];
-    const { data, dims, type } = (await this.session.run(feeds, [name]))[name] as Tensor;
+    const { data, dims, type } = (await session.run(feeds, [name]))[name] as Tensor;
     if (dims.length !== 3 || dims[0] !== 1) {
       throw mismatch(
         'ERR_INVALID_MODEL',

@@ -2,6 +2,7 @@ const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
 const { loadAligner } = require('../../../dist/audio');
+const { removeInfrasound } = require('../../../dist/sound/infrasound');
 const { seeded } = require('../../support/random');
 const { hear } = require('./hear');
 
@@ -43,6 +44,11 @@ function largestDifference(a, b) {
   return a.reduce((most, value, i) => Math.max(most, Math.abs(value - b[i])), 0);
 }
 
+/** The samples that an int8 model is given. */
+async function audible(sound) {
+  return (await removeInfrasound([sound]).next()).value.samples;
+}
+
 const failure = (code, pattern) => ({ code, message: expect.stringMatching(pattern) });
 
-module.exports = { failure, hear, largestDifference, noise, sandbox };
+module.exports = { audible, failure, hear, largestDifference, noise, sandbox };

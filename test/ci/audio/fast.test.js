@@ -51,7 +51,7 @@ test(
 );
 
 test.each([400, 720, 1040, 8400])(
-  '%i samples give all their frames, in pairs or not',
+  '%i samples give all their frames, in whole groups or not',
   async (length) => {
     const { data, dims } = await fast.emissions({
       samples: new Float32Array(length),

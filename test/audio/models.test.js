@@ -181,7 +181,7 @@ describe('pytorch_model.bin', () => {
 
 describe('the converted copy', () => {
   const copies = () =>
-    fs.readdirSync(at('hf'), { recursive: true }).filter((name) => name.endsWith('.bin'));
+    fs.readdirSync(at('hf'), { recursive: true }).filter((name) => /\.(weights|packed)$/.test(name));
 
   test('is made once, even by loads that race, and again when the checkpoint changes', async () => {
     const model = writeTinyModel(at('model'));
@@ -206,7 +206,7 @@ describe('the converted copy', () => {
   test('holds packed weights, with which lanes side by side give what one lane gives', async () => {
     const model = writeTinyModel(at('model'), { intermediate_size: 1024 });
     await expectPlain(model, { threads: 8 });
-    expect(copies()).toEqual([expect.stringMatching(/packed\.bin$/)]);
+    expect(copies()).toEqual([expect.stringMatching(/\.packed$/)]);
     const hear = async (threads) => {
       const aligner = await load({ model: at('model'), windowSeconds: 1, threads });
       return (await aligner.emissions(noise(160000))).data;

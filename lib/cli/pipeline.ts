@@ -18,6 +18,8 @@ export type OnProgress = (stage: string, fraction?: number, detail?: string) => 
 interface RunOptions {
   language: string | undefined;
   onProgress: OnProgress;
+  /** Nothing else will be heard, so the model's memory is freed before the result needs its own. */
+  isLast?: boolean;
 }
 
 /** Takes audio or emissions to a transcript. It loads the model once, and only if it needs it. */
@@ -76,6 +78,7 @@ export class Pipeline {
       return aligner.align(audio, text, { ...listening, strict, channel: this.settings.channel });
     }
     const emissions = await aligner.emissions(audio, { ...listening, channel: channels[0] });
+    if (options.isLast) await aligner.dispose();
     if (savePath !== undefined) await saveEmissions(savePath, emissions).catch(blame(savePath));
     return align(emissions);
   }

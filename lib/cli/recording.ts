@@ -67,6 +67,7 @@ export async function runRecording(
   const align = async (path: string): Promise<Transcript> => {
     const result = await pipeline.run(path, source?.text, {
       language,
+      isLast: true,
       onProgress: (...progress) => status.progress(...progress),
     });
     status.clear();

@@ -11,7 +11,7 @@ const SPARE_LETTERS = 10;
  * Past this, a window goes through the whole network. Clear English measures 0.5 to 1.5, speech in
  * an echoing room or in babble about 1.9, and loud noise, songs and other languages 2 or more.
  */
-export const MAX_DOUBT = 1.7;
+export const MAX_DOUBT = 1.95;
 
 /** The entropy of a window's most doubtful stretch, in nats for each frame that is not blank. */
 export function measureDoubt({ data, dims: [frames, classes] }: Float32Tensor): number {

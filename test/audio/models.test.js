@@ -181,7 +181,9 @@ describe('pytorch_model.bin', () => {
 
 describe('the converted copy', () => {
   const copies = () =>
-    fs.readdirSync(at('hf'), { recursive: true }).filter((name) => /\.(weights|packed)$/.test(name));
+    fs
+      .readdirSync(at('hf'), { recursive: true })
+      .filter((name) => /\.(weights|packed)$/.test(name));
 
   test('is made once, even by loads that race, and again when the checkpoint changes', async () => {
     const model = writeTinyModel(at('model'));

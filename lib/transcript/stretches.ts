@@ -38,6 +38,8 @@ const UNCLEAR_EVIDENCE = 0.08;
 const SLOWEST_LETTERS_A_SECOND = 3;
 /** More stray letters than this are a word of their own. Unclear speech is allowed twice as many. */
 const MOST_JOINED_LETTERS = 2;
+/** Further from a word than this they are a filler, even if the model writes no separator. */
+const JOINED_SECONDS = 0.15;
 /** The model's guesses in music match less of a text's letters than this. */
 const CHANCE_SHARE = 0.4;
 const WELL_HEARD_SHARE = 0.7;
@@ -175,6 +177,7 @@ function shareGap(
   if (strays.length === 0) return [];
   const joins = ({ first, last }: HeardWord, start: number, end: number) =>
     last - first <= MOST_JOINED_LETTERS * (2 - hearing.heard.clarity[first]) &&
+    (end - start) * hearing.frameSeconds <= JOINED_SECONDS &&
     hearing.isUnbroken(start, end);
   if (before && joins(strays[0], before.end, strays[0].start)) before.end = strays.shift()!.end;
   const last = strays.at(-1);

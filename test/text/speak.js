@@ -117,4 +117,4 @@ function babble(count, next) {
 /** The words of a text as they are spoken. */
 const said = (text) => text.replace(/[^\p{L}'_]+/gu, ' ');
 
-module.exports = { align, babble, covers, outline, said, speak, VOCABULARY };
+module.exports = { align, babble, covers, logitsOf, outline, said, speak, VOCABULARY };

@@ -1,6 +1,6 @@
 // What is kept, what is caught, and what is said of it, as the model hears well or badly.
 const { seeded } = require('../support/random');
-const { align, babble, covers, outline, said, speak, VOCABULARY } = require('./speak');
+const { align, babble, covers, logitsOf, outline, said, speak, VOCABULARY } = require('./speak');
 
 const CLASSES = VOCABULARY.length;
 const FIRST_LETTER = VOCABULARY.indexOf('A');
@@ -119,6 +119,15 @@ test("a letter's name that the model begins to spell starts no earlier for it", 
   const { words } = await align(speech, 'Send it to HQ today.');
   // "Aitch" has four letters before its H, and the model has written one of them.
   expect(speech.words[3].start - words[3].start).toBeLessThan(4 * 0.035 + 0.02);
+});
+
+test('a filler with no separator after it does not move the start of the next word', async () => {
+  const columns = [...'......A.........I.|.W.E.N.T.|.H.O.M.E....'].map((token) =>
+    Math.max(VOCABULARY.indexOf(token), 0),
+  );
+  const logits = logitsOf(columns, CLASSES, seeded(1));
+  const { words } = await align({ logits, vocabulary: VOCABULARY }, 'I went home.');
+  expect(words[0].start).toBeGreaterThan(0.25);
 });
 
 test('a word that is clearly repeated is speech, however few its letters', async () => {

@@ -43,7 +43,7 @@ function prompts(language) {
 let aligner;
 
 /** Some clips as one recording at an even level, with the time at which each ends. */
-async function listen(name, clips) {
+async function listen(name, clips, language) {
   const parts = clips.map(({ path }) => {
     const samples = decode(path);
     const gain = 0.03 / Math.sqrt(power(samples));
@@ -55,7 +55,7 @@ async function listen(name, clips) {
     aligner ??= await loadAligner();
     await saveEmissions(
       path,
-      await aligner.emissions({ samples: concatenate(parts), sampleRate: RATE }),
+      await aligner.emissions({ samples: concatenate(parts), sampleRate: RATE }, { language }),
     );
   }
   let seconds = 0;
@@ -161,7 +161,7 @@ async function languages() {
   ];
   const rows = [];
   for (const [language, source, clips] of sets.filter(([, , list]) => list.length > 0)) {
-    const { emissions, ends } = await listen(`${source}-${language}`, clips);
+    const { emissions, ends } = await listen(`${source}-${language}`, clips, language);
     const { words, confidence } = await alignText(
       emissions,
       clips.map(({ text }) => text).join(' '),
@@ -192,7 +192,7 @@ async function songs() {
   const rows = [];
   for (const language of readdirSync(data('songs'))) {
     for (const [number, song] of clipsIn(data('songs', language)).entries()) {
-      const { emissions } = await listen(`song-${language}-${number}`, [song]);
+      const { emissions } = await listen(`song-${language}-${number}`, [song], language);
       const { words } = await alignText(emissions, song.text, { language });
       const starts = beside(song.path, '.csv').split('\n').slice(1).map(parseFloat);
       const firsts = [...song.text.matchAll(/\S+/g)].map(({ index }) =>

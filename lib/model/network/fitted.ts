@@ -50,26 +50,18 @@ export function readGroups(layers: Layers, groups: Value, frames: Value): Value 
     layers.exactLinear(groups, 'head.groups'),
     graph.integers([-1, width]),
   ]);
-  let x = graph.op('Add', [
-    graph.op('Slice', [parted, graph.integers([0]), graph.op('Shape', [frames], { end: 1 })]),
+  const zero = graph.integers([0]);
+  const sum = graph.op('Add', [
+    graph.op('Slice', [parted, zero, graph.op('Shape', [frames], { end: 1 })]),
     layers.exactLinear(frames, 'head.frames'),
   ]);
-  for (let index = 0; layers.has(`head.convolutions.${index}`); index++)
-    x = addConvolved(layers, x, `head.convolutions.${index}`);
-  return layers.exactLinear(x, 'head.output');
-}
-
-/** Adds to `[frames, channels]` the activation of their convolution over time. */
-function addConvolved(layers: Layers, x: Value, name: string): Value {
-  const { graph, checkpoint } = layers;
-  const reach = checkpoint.shape(`${name}.weight`)[2] >> 1;
-  const batch = graph.integers([0]);
-  const signal = graph.op('Unsqueeze', [graph.op('Transpose', [x]), batch]);
-  const convolved = graph.op(
-    'Conv',
-    [signal, layers.tensor(`${name}.weight`), ...layers.bias(name)],
-    { pads: [reach, reach] },
-  );
-  const rows = graph.op('Transpose', [graph.op('Squeeze', [convolved, batch])]);
-  return graph.op('Add', [x, layers.activation(rows, 'gelu')]);
+  let x = graph.op('Unsqueeze', [graph.op('Transpose', [sum]), zero]);
+  for (let index = 0; layers.has(`head.convolutions.${index}`); index++) {
+    const name = `head.convolutions.${index}`;
+    const reach = checkpoint.shape(`${name}.weight`)[2] >> 1;
+    const inputs = [x, layers.tensor(`${name}.weight`), ...layers.bias(name)];
+    const convolved = graph.op('Conv', inputs, { pads: [reach, reach] });
+    x = graph.op('Add', [x, layers.activation(convolved, 'gelu')]);
+  }
+  return layers.exactLinear(graph.op('Transpose', [graph.op('Squeeze', [x, zero])]), 'head.output');
 }

@@ -42,6 +42,15 @@ const CLOCKS = {
   'with a break': (time, { start }) => time + (start > 60 ? 90 : 0),
 };
 
+/** An aligner that hears one of `sides` in each channel. */
+const alignerOf = (sides) => ({
+  emissions: async (_, { channel }) => ({
+    ...sides[channel].logits,
+    vocabulary: sides[0].vocabulary,
+  }),
+  alignEmissions: alignText,
+});
+
 test('segments get the times of the plain text, and keep their other fields', async () => {
   const { speech, segments } = perform(['The ferry leaves at dawn,', 'rain or shine.']);
   const given = segments.map(({ text }, id) => ({ id, text: ` ${text}`, tags: { a: [id] } }));
@@ -177,13 +186,7 @@ test('no sentence, cue or word spans two speakers', async () => {
 
 test('each speaker of a call is heard on their own channel', async () => {
   const sides = [speak('hello who is there _ _ _ good bye then'), speak('_ it is only me again')];
-  const aligner = {
-    emissions: async (_, { channel }) => ({
-      ...sides[channel].logits,
-      vocabulary: sides[0].vocabulary,
-    }),
-    alignEmissions: alignText,
-  };
+  const aligner = alignerOf(sides);
   const given = [
     { text: 'Hello, who is there', channel: 0 },
     { text: 'it is only me again.', channel: 1 },
@@ -240,13 +243,7 @@ test.each([
   ['Left', 'right'],
 ])('channels may be named %j and %j', async (...names) => {
   const sides = [speak('hello who is there'), speak('it is only me')];
-  const aligner = {
-    emissions: async (_, { channel }) => ({
-      ...sides[channel].logits,
-      vocabulary: sides[0].vocabulary,
-    }),
-    alignEmissions: alignText,
-  };
+  const aligner = alignerOf(sides);
   const given = ['Hello, who is there?', 'It is only me.'].map((text, at) => ({
     text,
     channel: names[at],
